@@ -9,25 +9,25 @@ import typer
 
 from adrwatch.schemas.errors import UserError
 from adrwatch.streams.cli.kafka_options import with_cluster
-from adrwatch.streams.cli.options import Bundle, Drugs, Secret
+from adrwatch.streams.cli.model_options import ModelOptions, with_models
+from adrwatch.streams.cli.options import Secret
 from adrwatch.streams.kafka.cluster import Cluster
 
 
 @with_cluster
+@with_models
 def doctor(
     *,
     cluster: Cluster,
     store: Annotated[
         Path | None, typer.Option(envvar="ADRWATCH_STORE", metavar="DB", help="Check this store as well.")
     ] = None,
-    bundle: Bundle = None,
-    drugs: Drugs = None,
+    model_options: ModelOptions,
     secret: Secret = None,
 ) -> None:
     """Check the broker, topics, workers, lag, secret, bundle and store, and say how to mend what is wrong."""
     import asyncio
 
-    from adrwatch.models import Models
     from adrwatch.streams.kafka.checkup import check_kafka
     from adrwatch.streams.kafka.handlers import Handlers
     from adrwatch.streams.kafka.isolation import prove
@@ -55,7 +55,7 @@ def doctor(
     with checking("broker"):
         asyncio.run(report_kafka())
     with checking("bundle"):
-        handlers = Handlers(Models(bundle, drugs), pseudonyms)
+        handlers = Handlers(model_options.models(), pseudonyms)
         for stage in INPUTS:
             prove(stage, getattr(handlers, stage))
         report("ok", "bundle", f"{handlers.models.version} matches its checksums, and every stage runs.")

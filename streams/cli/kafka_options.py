@@ -1,14 +1,12 @@
 """Options of the commands that talk to Kafka."""
 
-import functools
-import inspect
-from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from adrwatch.streams.cli.groups import option_group
 from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.logs import silence_libraries
 
@@ -68,6 +66,7 @@ def _cluster(
         str | None, _option("SASL_PASSWORD", "TEXT", "Prefer ADRWATCH_SASL_PASSWORD: other users can see flags.")
     ] = None,
 ) -> Cluster:
+    silence_libraries()
     return Cluster(
         broker=broker,
         prefix=topic_prefix,
@@ -84,18 +83,4 @@ def _cluster(
     )
 
 
-def with_cluster(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command all the Kafka options, gathered into its `cluster` parameter."""
-    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "cluster"]
-    shared = inspect.signature(_cluster).parameters
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        silence_libraries()
-        cluster = _cluster(**{name: arguments.pop(name) for name in shared})
-        command(**arguments, cluster=cluster)
-
-    parameters = [*own, *shared.values()]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+with_cluster = option_group("cluster", _cluster)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from adrwatch.schemas.errors import UserError
-from adrwatch.streams.cli import options
+from adrwatch.streams.cli.model_options import ModelOptions, with_normalizer
 
 Phrases = Annotated[
     list[str] | None, typer.Argument(metavar="[PHRASE]...", help="By default, one a line from standard input.")
@@ -17,16 +17,15 @@ Phrases = Annotated[
 _MAX_LINE = 10_000  # bytes; a reaction takes a few words
 
 
-def normalize(phrases: Phrases = None, bundle: options.Bundle = None) -> None:
+@with_normalizer
+def normalize(phrases: Phrases = None, *, model_options: ModelOptions) -> None:
     """Code reaction phrases to MedDRA preferred terms.
 
     Prints a line of JSON for each phrase. Its code is null where no term is a credible match.
     """
     import msgspec
 
-    from adrwatch.models import Models
-
-    models, done = Models(bundle), 0
+    models, done = model_options.models(), 0
     for lines in [list(map(os.fsencode, phrases))] if phrases and phrases != ["-"] else _lines_as_they_come():
         texts = [_text(line, number) for number, line in enumerate(lines, done + 1)]
         for text, term in zip(texts, models.normalize(texts), strict=True):

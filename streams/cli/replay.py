@@ -2,14 +2,18 @@
 
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from adrwatch.schemas.errors import UserError
 from adrwatch.streams.cli import options
 from adrwatch.streams.cli.kafka_options import with_cluster
+from adrwatch.streams.cli.read_options import with_layout
 from adrwatch.streams.kafka.cluster import Cluster
+
+if TYPE_CHECKING:
+    from adrwatch.streams.readers import ReadOptions
 
 Rate = Annotated[
     float | None, typer.Option(envvar="ADRWATCH_RATE", metavar="N", help="Send at most N messages a second.")
@@ -35,6 +39,7 @@ Restart = Annotated[
 
 
 @with_cluster
+@with_layout
 def replay(
     files: options.Files,
     *,
@@ -46,24 +51,17 @@ def replay(
     wait: Wait = False,
     restart: Restart = False,
     aggregate_only: options.AggregateOnly = False,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    date_column: options.DateColumn = None,
-    author_column: options.AuthorColumn = None,
-    day_first: options.DayFirst = None,
-    encoding: options.Encoding = "utf-8",
+    layout: "ReadOptions",
 ) -> None:
     """Send files of posts to the raw topic, for the workers. If it is interrupted, the same command resumes."""
     from adrwatch.streams.kafka.replay.command import run_replay, wait_for_workers
     from adrwatch.streams.kafka.replay.pace import Pace
-    from adrwatch.streams.readers import ReadOptions
 
     if not all(number is None or number >= 0.001 for number in (rate, speed)):
         raise UserError("--rate and --speed take a number of at least 0.001. Leave them out to go at full speed.")
     pace = Pace(rate, speed, _moment(since), _moment(until, end_of_day=True))
     if pace.since and pace.until and pace.since >= pace.until:
         raise UserError("--since must come before --until.")
-    layout = ReadOptions(text_column, id_column, date_column, author_column, day_first, encoding)
     run_replay(cluster, files, layout, pace, aggregate_only=aggregate_only, restart=restart)
     if wait:
         wait_for_workers(cluster)

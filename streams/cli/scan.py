@@ -4,12 +4,17 @@ import os
 import stat
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from adrwatch.schemas.errors import UserError
 from adrwatch.streams.cli import options
+from adrwatch.streams.cli.model_options import ModelOptions, with_models
+from adrwatch.streams.cli.read_options import with_layout
+
+if TYPE_CHECKING:
+    from adrwatch.streams.readers import ReadOptions
 
 Output = Annotated[
     Path | None,
@@ -25,39 +30,33 @@ Threads = Annotated[
 ]
 
 
+@with_layout
+@with_models
 def scan(
     files: options.Files,
+    *,
     output: Output = None,
     keep_all: options.KeepAll = False,
     store: Store = None,
     aggregate_only: options.AggregateOnly = False,
-    drugs: options.Drugs = None,
-    bundle: options.Bundle = None,
+    model_options: ModelOptions,
     secret: options.Secret = None,
     threads: Threads = None,
-    text_column: options.TextColumn = None,
-    id_column: options.IdColumn = None,
-    date_column: options.DateColumn = None,
-    author_column: options.AuthorColumn = None,
-    day_first: options.DayFirst = None,
-    encoding: options.Encoding = "utf-8",
+    layout: "ReadOptions",
 ) -> None:
     """Find medicines and adverse reactions in files of posts, with no broker.
 
     Writes a line of JSON for each post that mentions a medicine or reports a reaction, then a summary.
     """
-    from adrwatch.models import Models
     from adrwatch.streams.pseudonyms import Pseudonyms
-    from adrwatch.streams.readers import ReadOptions
     from adrwatch.streams.readers.files import STDIN, input_files
     from adrwatch.streams.scanning.command import run_scan
     from adrwatch.streams.scanning.scanner import Scanner
 
     output = None if output == STDIN else output
     read_files = [0 if file == STDIN else file for file, _ in input_files(files)]
-    _refuse_overwriting([*read_files, *filter(None, [drugs])], output, store)
-    layout = ReadOptions(text_column, id_column, date_column, author_column, day_first, encoding)
-    scanner = Scanner(Models(bundle, drugs), Pseudonyms(secret), keep_all, aggregate_only, count_traffic=bool(store))
+    _refuse_overwriting([*read_files, *filter(None, [model_options.drugs])], output, store)
+    scanner = Scanner(model_options.models(), Pseudonyms(secret), keep_all, aggregate_only, count_traffic=bool(store))
     sys.setswitchinterval(0.0002)  # a thread back from inference would wait 5 ms for the interpreter, each time
     run_scan(scanner, files, layout, output, store, threads)
 

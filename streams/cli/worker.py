@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from adrwatch.streams.cli.kafka_options import MetricsHost, MetricsPort, with_cluster
-from adrwatch.streams.cli.options import AggregateOnly, Bundle, Drugs, KeepAll, Secret
+from adrwatch.streams.cli.model_options import ModelOptions, with_models
+from adrwatch.streams.cli.options import AggregateOnly, KeepAll, Secret
 from adrwatch.streams.cli.store_options import StoreDays
 from adrwatch.streams.kafka.cluster import Cluster
 
@@ -20,6 +21,7 @@ class Stage(StrEnum):
 
 
 @with_cluster
+@with_models
 def worker(
     *,
     cluster: Cluster,
@@ -29,8 +31,7 @@ def worker(
     ] = None,
     keep_all: KeepAll = False,
     aggregate_only: AggregateOnly = False,
-    bundle: Bundle = None,
-    drugs: Drugs = None,
+    model_options: ModelOptions,
     secret: Secret = None,
     replace_secret: Annotated[
         bool,
@@ -55,7 +56,6 @@ def worker(
     """Run the preprocess, classify and normalize agents on Kafka. Start more workers to share the load."""
     import uvloop
 
-    from adrwatch.models import Models
     from adrwatch.streams.kafka.handlers import Handlers
     from adrwatch.streams.kafka.worker import Worker
     from adrwatch.streams.logs import start_logging
@@ -70,7 +70,7 @@ def worker(
     worker = Worker(
         cluster=cluster,
         stages=[stage.value for stage in Stage if stage != Stage.NONE and stage in (stages or Stage)],
-        handlers=Handlers(Models(bundle, drugs), pseudonyms, keep_all, aggregate_only),
+        handlers=Handlers(model_options.models(), pseudonyms, keep_all, aggregate_only),
         beside=beside,
         metrics_host=metrics_host,
         metrics_port=metrics_port,

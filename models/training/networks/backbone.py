@@ -6,7 +6,7 @@ from logging import ERROR
 import torch
 from tokenizers import Encoding, Regex, Tokenizer, normalizers
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoConfig, AutoTokenizer, BertModel, logging
+from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from adrwatch.models.training.corpus import Example
 from adrwatch.models.training.loop import Network
@@ -24,13 +24,14 @@ _REWRITES = [
 
 
 def load_tokenizer(pretrained: str) -> Tokenizer:
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     logging.set_verbosity(ERROR)  # it would report the pooler, which we leave out on purpose
     try:
         kind = AutoConfig.from_pretrained(pretrained, trust_remote_code=False).model_type
     except (OSError, ValueError):
         raise UserError(f"cannot load the encoder {pretrained}; name a model on Hugging Face, or its folder") from None
-    if kind != "bert":
-        raise UserError(f"{pretrained} is a {kind} model; name one of BERT's architecture, such as a MiniLM")
+    if kind not in ("bert", "roberta"):
+        raise UserError(f"{pretrained} is a {kind} model; name one of BERT's or RoBERTa's architecture")
     tokenizer: Tokenizer = AutoTokenizer.from_pretrained(pretrained, trust_remote_code=False).backend_tokenizer
     rewrites = [normalizers.Replace(Regex(pattern), text) for pattern, text in _REWRITES]
     tokenizer.normalizer = normalizers.Sequence([normalizers.BertNormalizer(lowercase=True), *rewrites])
@@ -42,9 +43,11 @@ class Backbone(Network):
     def __init__(self, pretrained: str) -> None:
         super().__init__()
         self.tokenizer = load_tokenizer(pretrained)
-        self.bert = BertModel.from_pretrained(pretrained, add_pooling_layer=False, use_safetensors=True)
+        self.bert = AutoModel.from_pretrained(
+            pretrained, add_pooling_layer=False, use_safetensors=True, trust_remote_code=False
+        )
         self.width: int = self.bert.config.hidden_size
-        self.tokenizer.enable_truncation(self.bert.config.max_position_embeddings)
+        self.tokenizer.enable_truncation(self.bert.config.max_position_embeddings - 2)  # RoBERTa skips two
 
     def length(self, example: Example) -> int:
         return len(self.tokenizer.encode(example.text))
@@ -54,7 +57,7 @@ class Backbone(Network):
         encodings = [self.tokenizer.encode(text) for text in texts]
         ids = pad_sequence([torch.tensor(encoding.ids) for encoding in encodings], True, -1).to(self.device)
         mask = (ids >= 0).unsqueeze(-1)
-        tokens = self.bert(ids.clamp(min=0), attention_mask=ids >= 0).last_hidden_state
+        tokens = self.bert(ids.where(ids >= 0, self.bert.config.pad_token_id), ids >= 0).last_hidden_state
         return encodings, tokens, (tokens * mask).sum(1) / mask.sum(1)
 
     def optimizer(self, rate: float, head_rate: float) -> torch.optim.Optimizer:

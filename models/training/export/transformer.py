@@ -1,0 +1,57 @@
+"""A BERT or RoBERTa encoder as part of a graph. A batch holds texts of one length, so there is no mask."""
+
+import numpy as np
+import torch
+from onnx import TensorProto
+from transformers import PreTrainedModel
+
+from adrwatch.models.training.export.graph import RUNTIME, Graph, Value, quantize
+
+IDS = (TensorProto.INT64, ("texts", "tokens"))
+
+
+class Transformer:
+    def __init__(self, graph: Graph, model: PreTrainedModel) -> None:
+        self._graph, self._weights, self._config = graph, model.state_dict(), model.config
+
+    def embed(self, ids: Value, segments: Value | None = None) -> Value:
+        graph, weights = self._graph, self._weights
+        table, scales = quantize(weights["embeddings.word_embeddings.weight"], 127)
+        words = graph.op("Cast", graph.op("Gather", table, ids), to=TensorProto.FLOAT)
+        words = graph.op("Mul", words, graph.op("Gather", scales.unsqueeze(1), ids))
+        first_place = self._config.pad_token_id + 1 if self._config.model_type == "roberta" else 0
+        places = weights["embeddings.position_embeddings.weight"][first_place:]
+        kinds = weights["embeddings.token_type_embeddings.weight"]
+        if segments:
+            words = graph.op("Add", words, graph.op("Gather", kinds, segments))
+        else:
+            places = places + kinds[0]
+        used = graph.op("Slice", places, np.array([0]), graph.op("Shape", ids, start=1))
+        return self._add_and_normalize(words, used, "embeddings")
+
+    def layers(self, tokens: Value, numbers: range | None = None) -> Value:
+        """Each token's vector after these layers; by default after all."""
+        graph, heads = self._graph, self._config.num_attention_heads
+        for layer in (f"encoder.layer.{n}" for n in numbers or range(self._config.num_hidden_layers)):
+            projected = self._dense(tokens, *(f"{layer}.attention.self.{part}" for part in ("query", "key", "value")))
+            parts = graph.ops("Split", 3, projected, axis=-1)
+            attended = graph.op("MultiHeadAttention", *parts, num_heads=heads, domain=RUNTIME)
+            mixed = self._dense(attended, f"{layer}.attention.output.dense")
+            tokens = self._add_and_normalize(tokens, mixed, f"{layer}.attention.output")
+            hidden = graph.op("Gelu", self._dense(tokens, f"{layer}.intermediate.dense"), domain=RUNTIME)
+            tokens = self._add_and_normalize(tokens, self._dense(hidden, f"{layer}.output.dense"), f"{layer}.output")
+        return tokens
+
+    def mean(self, tokens: Value) -> Value:
+        # ReduceMean adds in an order that depends on the batch's size; a pooling operator takes each channel alone.
+        pooled = self._graph.op("GlobalAveragePool", self._graph.op("Transpose", tokens, perm=[0, 2, 1]))
+        return self._graph.op("Flatten", pooled)
+
+    def _dense(self, rows: Value, *names: str) -> Value:
+        weight, bias = (torch.cat([self._weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
+        return self._graph.linear(rows, weight, bias)
+
+    def _add_and_normalize(self, left: Value, right: Value, name: str) -> Value:
+        scale, shift = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        added = self._graph.op("Add", left, right)
+        return self._graph.op("LayerNormalization", added, scale, shift, epsilon=self._config.layer_norm_eps)

@@ -1,0 +1,38 @@
+"""Options of the commands that run the models."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adrwatch.streams.cli.groups import option_group
+
+if TYPE_CHECKING:
+    from adrwatch.models import Models
+
+Bundle = Annotated[
+    Path | None,
+    typer.Option(envvar="ADRWATCH_BUNDLE", metavar="DIR", help="A model bundle to use in place of the default one."),
+]
+Drugs = Annotated[
+    Path | None,
+    typer.Option(envvar="ADRWATCH_DRUGS", metavar="FILE", help="Your own drug names, which always pass the gate."),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    """Each is the parameter of `Models` that has its name."""
+
+    bundle: Bundle = None
+    drugs: Drugs = None
+
+    def models(self) -> "Models":
+        from adrwatch.models import Models
+
+        return Models(**vars(self))
+
+
+with_models = option_group("model_options", ModelOptions)
+with_normalizer = option_group("model_options", ModelOptions, without={"drugs"})
