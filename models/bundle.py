@@ -1,6 +1,7 @@
 """A bundle: a folder of weights and tables under a manifest. It holds only data, so loading one runs no code."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -10,6 +11,7 @@ from adrwatch.schemas.errors import UserError
 
 DEFAULT = Path(__file__).parent / "default"
 MANIFEST = "manifest.json"
+SYSTEM_MANIFEST = "system.json"
 
 Shape = TypeVar("Shape")
 
@@ -54,24 +56,51 @@ class Manifest(msgspec.Struct):
     sha256: dict[str, str]
 
 
-class Bundle:
-    """Hands out a bundle's files, each checked against the manifest."""
+class SystemManifest(msgspec.Struct):
+    """One of the papers' systems, trained for one task."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        try:
-            self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-        except FileNotFoundError:
-            raise UserError(f"{folder} has no {MANIFEST}; name a folder that `adrwatch train` wrote") from None
-        except msgspec.DecodeError as error:
-            raise UserError(f"{folder / MANIFEST} is not a manifest that this adrwatch reads: {error}") from None
+    format: Literal[1]
+    system: str
+    task: Literal["adr", "intake", "mention", "spans", "norm"]
+    settings: dict[str, object]
+    trained_on: list[Source]
+    members: list[MemberSpec]
+    vote: bool  # the members' median counts, and not their mean
+    threshold: float | None  # chosen on held-out rows; for spans and terms, the bundle's applies
+    held_out: float | None  # the task's figure on those rows
+    codes: list[str]  # a normalizer's, by class
+    sha256: dict[str, str]
+
+
+class Files:
+    """Hands out a folder's files, each checked against its checksum."""
+
+    def __init__(self, folder: Path, sha256: Mapping[str, str]) -> None:
+        self.folder, self._sha256 = folder, sha256
 
     def read(self, name: str) -> bytes:
         path = self.folder / name
-        content = path.read_bytes() if name in self.manifest.sha256 and path.is_file() else b""
-        if hashlib.sha256(content).hexdigest() != self.manifest.sha256.get(name):
+        content = path.read_bytes() if name in self._sha256 and path.is_file() else b""
+        if hashlib.sha256(content).hexdigest() != self._sha256.get(name):
             raise UserError(f"{path} is missing or differs from its checksum; reinstall or rebuild the bundle")
         return content
 
     def table(self, name: str, shape: type[Shape]) -> Shape:
         return msgspec.json.decode(self.read(name), type=shape)
+
+
+class Bundle(Files):
+    def __init__(self, folder: Path) -> None:
+        if (folder / SYSTEM_MANIFEST).exists():
+            raise UserError(f"{folder} holds one system, not a bundle; serve it with --add-system or --use-system")
+        self.manifest = read_manifest(folder / MANIFEST, Manifest)
+        super().__init__(folder, self.manifest.sha256)
+
+
+def read_manifest(path: Path, shape: type[Shape]) -> Shape:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=shape)
+    except (FileNotFoundError, NotADirectoryError):
+        raise UserError(f"{path.parent} has no {path.name}; name a folder that `adrwatch train` wrote") from None
+    except msgspec.DecodeError as error:
+        raise UserError(f"{path} is not a manifest that this adrwatch reads: {error}") from None

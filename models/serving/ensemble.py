@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from adrwatch.models import members
-from adrwatch.models.bundle import Bundle, MemberSpec
+from adrwatch.models.bundle import Files, MemberSpec
 from adrwatch.models.members import Member, Prediction, softmax
 from adrwatch.schemas.errors import UserError
 
@@ -26,8 +26,8 @@ class Ensemble:
                 self._shares.setdefault(task, []).append((n, weight / total))
 
     @classmethod
-    def load(cls, bundle: Bundle, specs: Sequence[MemberSpec], threads: int) -> "Ensemble":
-        return cls([(_load_member(bundle, spec, threads), spec.weights) for spec in specs])
+    def load(cls, bundle: Files, specs: Sequence[MemberSpec], threads: int) -> "Ensemble":
+        return cls([(load_member(bundle, spec, threads), spec.weights) for spec in specs])
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         return [self._mean(votes) for votes in zip(*(member.predict(texts) for member in self._members), strict=True)]
@@ -40,7 +40,7 @@ class Ensemble:
         return Prediction(probabilities, next((vote.tokens for vote in votes if vote.tokens), []))
 
 
-def _load_member(bundle: Bundle, spec: MemberSpec, threads: int) -> Member:
+def load_member(bundle: Files, spec: MemberSpec, threads: int) -> Member:
     if spec.kind not in {module.name for module in pkgutil.iter_modules(members.__path__)}:
         raise UserError(f"{bundle.folder} has a member of the unknown kind {spec.kind!r}; upgrade adrwatch")
     member: Member = importlib.import_module(f"{members.__name__}.{spec.kind}").load(bundle, spec.name, threads)
