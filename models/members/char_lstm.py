@@ -18,9 +18,13 @@ CHARACTER_CLASSES = OTHER, LOWER, UPPER, PUNCTUATION = range(4)
 LONGEST_WORD = 24
 
 
-def spell(phrase: str) -> dict[str, NDArray[np.int32]]:
+def pieces(phrase: str, flat: bool = False) -> list[str]:
+    """A phrase's words. To a flat model, each character is one."""
+    return (list(" ".join(phrase.split())) if flat else [word[:LONGEST_WORD] for word in phrase.split()]) or [" "]
+
+
+def spell(words: Sequence[str]) -> dict[str, NDArray[np.int32]]:
     """The network's inputs: `characters` and `classes`, padded, with a column for each word; and word `lengths`."""
-    words = [word[:LONGEST_WORD] for word in phrase.split()] or [" "]
     characters, classes = np.zeros((2, max(map(len, words)), len(words)), np.int32)
     for column, word in enumerate(words):
         characters[: len(word), column] = [_LETTERS.get(letter.lower(), 0) for letter in word]
@@ -40,7 +44,7 @@ class CharLstm:
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         # One phrase a run: the int8 LSTM takes its scale from all of its input.
-        return [Prediction({NORM: self._session.run(None, spell(text))[0][0]}) for text in texts]
+        return [Prediction({NORM: self._session.run(None, spell(pieces(text)))[0][0]}) for text in texts]
 
 
 def load(bundle: Bundle, name: str, threads: int) -> CharLstm:

@@ -27,7 +27,7 @@ class Ensemble:
 
     @classmethod
     def load(cls, bundle: Files, specs: Sequence[MemberSpec], threads: int) -> "Ensemble":
-        return cls([(load_member(bundle, spec, threads), spec.weights) for spec in specs])
+        return cls([(load_member(bundle, spec.kind, spec.name, threads), spec.weights) for spec in specs])
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         return [self._mean(votes) for votes in zip(*(member.predict(texts) for member in self._members), strict=True)]
@@ -40,8 +40,8 @@ class Ensemble:
         return Prediction(probabilities, next((vote.tokens for vote in votes if vote.tokens), []))
 
 
-def load_member(bundle: Files, spec: MemberSpec, threads: int) -> Member:
-    if spec.kind not in {module.name for module in pkgutil.iter_modules(members.__path__)}:
-        raise UserError(f"{bundle.folder} has a member of the unknown kind {spec.kind!r}; upgrade adrwatch")
-    member: Member = importlib.import_module(f"{members.__name__}.{spec.kind}").load(bundle, spec.name, threads)
+def load_member(bundle: Files, kind: str, name: str, threads: int) -> Member:
+    if kind not in {module.name for module in pkgutil.iter_modules(members.__path__)}:
+        raise UserError(f"{bundle.folder} has a member of the unknown kind {kind!r}; upgrade adrwatch")
+    member: Member = importlib.import_module(f"{members.__name__}.{kind}").load(bundle, name, threads)
     return member

@@ -1,6 +1,5 @@
 """Read a corpus folder of JSON Lines files into training examples."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from adrwatch.models.bundle import Source
+from adrwatch.models.training.files import lines, source
 from adrwatch.schemas.errors import UserError
 
 Span = tuple[int, int]
@@ -68,13 +68,13 @@ class Corpus:
         path = self.folder / f"{name}.jsonl"
         if not path.is_file():
             raise UserError(f"{path} is missing; docs/models.md lists the files of a corpus folder")
-        content, decoder, rows = path.read_bytes(), msgspec.json.Decoder(shape), []
-        for number, line in enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+        decoder, rows = msgspec.json.Decoder(shape), []
+        for number, line in lines(path):
             try:
                 rows += [decoder.decode(line)] if line.strip() else []
             except ValueError as error:
                 raise UserError(f"{path}, line {number}: {error}") from None
-        self.sources[name] = Source(path.name, len(rows), hashlib.sha256(content).hexdigest())
+        self.sources[name] = source(path, len(rows))
         return rows
 
     def texts(self, *names: str) -> list[str]:

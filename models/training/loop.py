@@ -1,9 +1,12 @@
 """The training loop of every network: seeded, with progress, and resumable from its checkpoint."""
 
+import copy
+import math
 import random
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -39,27 +42,65 @@ def batches_of(
     return rng.sample(batches, len(batches))
 
 
+def warm_up_and_fall(step: int, total: int) -> float:
+    return min((step + 1) / (WARM_UP * total), 1) * (1 - step / total)
+
+
+class BestEpoch:
+    """Keeps the weights that score highest on held-out examples, and calls a halt after `patience` worse epochs."""
+
+    def __init__(self, score: Callable[[], float], steps: int, patience: float = math.inf) -> None:
+        self.steps, self._score, self._patience = steps, score, patience
+        self._state: dict[str, Any] = {"score": -math.inf, "since": 0, "weights": {}}
+
+    @property
+    def halted(self) -> bool:
+        return bool(self._state["since"] >= self._patience)
+
+    @torch.no_grad()
+    def judge(self, network: Network) -> None:
+        network.eval()
+        self._state["since"] += 1
+        if (score := self._score()) >= self._state["score"]:
+            self._state = {"score": score, "since": 0, "weights": copy.deepcopy(network.state_dict())}
+        network.train()
+
+    def state_dict(self) -> dict[str, Any]:
+        return self._state
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._state = state
+
+
 def fit(
-    network: Network, batches: Sequence[Sequence[Example]], optimizer: torch.optim.Optimizer, checkpoint: Path
+    network: Network,
+    batches: Sequence[Sequence[Example]],
+    optimizer: torch.optim.Optimizer,
+    checkpoint: Path,
+    rate: Callable[[int, int], float] = warm_up_and_fall,
+    best: BestEpoch | None = None,
 ) -> None:
-    """Train on the batches in order, on a GPU if there is one. The rate warms up, then falls to zero.
+    """Train on the batches in order, on a GPU if there is one. `rate(step, total)` scales the optimizer's own.
 
     A run that is resumed must be given the same batches; it then ends as an unbroken one would.
     """
     total = len(batches)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / (WARM_UP * total), 1) * (1 - step / total)
-    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: rate(step, total))
     parts: dict[str, Any] = {"network": network, "optimizer": optimizer, "schedule": schedule}
+    parts |= {"best": best} if best else {}
     network.to("cuda" if torch.cuda.is_available() else "cpu").train()
     if checkpoint.exists():
         for name, state in torch.load(checkpoint, map_location="cpu", weights_only=True).items():
             parts[name].load_state_dict(state)
 
+    def finished() -> bool:
+        return schedule.last_epoch >= total or bool(best and best.halted)
+
     losses, saved_at = [], time.monotonic()
-    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True) as progress:
+    with _progress() as progress:
         bar = progress.add_task(checkpoint.stem, total=total, completed=schedule.last_epoch)
-        for step in range(schedule.last_epoch, total):
+        while not finished():
+            step = schedule.last_epoch
             torch.manual_seed(step)
             loss = network.loss(batches[step])
             torch.autograd.backward(loss)
@@ -69,10 +110,22 @@ def fit(
             schedule.step()
             losses.append(loss.item())
             progress.advance(bar)
-            if step + 1 == total or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+            if best and (step + 1) % best.steps == 0:
+                best.judge(network)
+            if finished():
+                del parts["optimizer"]  # twice the network's size, and of no more use
+            if finished() or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 partial = checkpoint.with_suffix(".partial")
                 torch.save({name: part.state_dict() for name, part in parts.items()}, partial)
                 partial.replace(checkpoint)
-                console.log(f"{checkpoint.stem}: step {step + 1} of {total}, loss {sum(losses) / len(losses):.3f}")
+                scored = f", held out {best.state_dict()['score']:.3f}" if best else ""
+                console.log(f"{checkpoint.stem}: step {step + 1} of {total}, loss {fmean(losses):.3f}{scored}")
                 losses, saved_at = [], time.monotonic()
+    if best:
+        network.load_state_dict(best.state_dict()["weights"])
     network.cpu().eval()
+
+
+def _progress() -> Progress:
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)

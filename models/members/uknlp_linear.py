@@ -1,0 +1,40 @@
+"""UKNLP's logistic regression and linear SVM, averaged."""
+
+import io
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from adrwatch.models.bundle import Files
+from adrwatch.models.members import Prediction, softmax
+from adrwatch.models.papers.uknlp.features import Features, Lexicons, word_shares
+
+
+class Tables(msgspec.Struct):
+    task: str
+    lexicons: Lexicons
+    names: list[str]  # of the features, in the weights' order
+
+
+class UknlpLinear:
+    """`weights` is by feature, model and class. Its last row holds the biases."""
+
+    def __init__(self, tables: Tables, weights: NDArray[np.float32]) -> None:
+        self._task, self._features, self._weights = tables.task, Features(tables.lexicons), weights
+        self._rows = {name: n for n, name in enumerate(tables.names)}
+
+    def predict(self, texts: Sequence[str]) -> list[Prediction]:
+        return list(map(self._predict, texts))
+
+    def _predict(self, text: str) -> Prediction:
+        named = self._features(text) | word_shares(text)
+        values = {self._rows[name]: value for name, value in named.items() if name in self._rows} | {-1: 1}
+        logits = np.tensordot(np.array([*values.values()], np.float32), self._weights[[*values]], 1)
+        return Prediction({self._task: softmax(logits).mean(0)})
+
+
+def load(files: Files, name: str, threads: int) -> UknlpLinear:
+    weights = np.load(io.BytesIO(files.read(f"{name}.npz")), allow_pickle=False)["weights"]
+    return UknlpLinear(files.table(f"{name}.json", Tables), weights)

@@ -1,0 +1,138 @@
+"""Train one of the papers' systems on a user's file, and write its folder."""
+
+import shutil
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from adrwatch.models.bundle import SYSTEM_MANIFEST, MemberSpec, SystemManifest
+from adrwatch.models.papers.run import Data, Run, Trained, fingerprint
+from adrwatch.models.papers.systems import SYSTEMS, Part
+from adrwatch.models.papers.threshold import best_threshold
+from adrwatch.models.serving.system import output_of
+from adrwatch.models.tasks import NO, NORM
+from adrwatch.models.training.corpus import Example
+from adrwatch.models.training.labelled import LABELS, SPANS, read_labelled, read_texts
+from adrwatch.models.training.loop import console
+from adrwatch.models.training.records import Columns
+from adrwatch.schemas.errors import UserError
+
+FEWEST_ROWS, FEWEST_OF_A_CLASS = 5, 3
+
+
+@dataclass(frozen=True)
+class Job:
+    system: str
+    task: Any  # as the manifest names it
+    file: Path
+    columns: Columns
+    everyday: Path | None  # unlabelled posts, taken for negatives
+    prevalence: float | None  # of positives among the posts that the system will meet
+    seed: int
+    settings: Mapping[str, Any]  # where they differ from the paper's
+
+
+def build_system(job: Job, out: Path, shared_work: Path | None) -> None:
+    """Checkpoints go to `OUT.work` and are removed at the end; those in `shared_work` stay, for other runs to use."""
+    design, work = SYSTEMS[job.system], shared_work or out.with_name(f"{out.name}.work")
+    parts = [_configured(part, job.settings) for part in design.parts]
+    for name in job.settings.keys() - {name for part in parts for name in vars(part)} - {"knowledge"}:
+        console.log(f"{job.system} has no use for --{name.replace('_', '-')}")
+    data = _read(job)
+    runs = [Run(part.name, data, job.seed, work / _key(part, data, job.seed)) for part in parts]
+    # A part checks its inputs at once and trains as it is iterated, so a bad input costs no training.
+    pending = [part.train(run) for part, run in zip(parts, runs, strict=True)]
+    trained = [list(members) for members in pending]
+    threshold, figure = _held_out(job, data, [sum(trained, [])] if design.vote else trained)
+    manifest = SystemManifest(
+        format=1,
+        system=job.system,
+        task=job.task,
+        settings={"seed": job.seed, "prevalence": job.prevalence, **{part.name: part for part in parts}},
+        trained_on=list({s.sha256: s for s in data.sources + [s for run in runs for s in run.sources]}.values()),
+        members=[
+            MemberSpec(member.kind, member.name, {output_of(job.task): 1 / len(members) / len(trained)})
+            for members in trained
+            for member in members
+        ],
+        vote=design.vote,
+        threshold=threshold,
+        held_out=figure,
+        codes=list(data.classes) if job.task == NORM else [],
+        sha256={name: checksum for run in runs for name, checksum in run.shipped.items()},
+    )
+    _write(manifest, runs, out)
+    if not shared_work:
+        shutil.rmtree(work)
+
+
+def _configured(part: Part, settings: Mapping[str, Any]) -> Part:
+    return replace(part, **{name: value for name, value in settings.items() if name in vars(part)})
+
+
+def _key(part: Part, data: Data, seed: int) -> str:
+    """More members can be added to a run's, so their number is left out."""
+    return f"{part.name}-{fingerprint(vars(part) | {'members': None}, data.task, data.examples, seed)}"
+
+
+def _read(job: Job) -> Data:
+    rows, source = read_labelled(job.file, job.task, job.columns)
+    counts = Counter(row.label for row in rows)
+    if len(rows) < FEWEST_ROWS:
+        raise UserError(f"{job.file} has {len(rows)} rows; training needs at least {FEWEST_ROWS}")
+    if job.task == SPANS:
+        if not any(row.spans for row in rows):
+            raise UserError(f"{job.file} has no span to learn from")
+        examples = [Example(row.text, spans={output_of(SPANS): list(row.spans)}) for row in rows]
+        return Data(SPANS, ("outside", "begin", "inside"), examples, [source])
+    classes = LABELS.get(job.task) or sorted(counts)
+    if len(classes) < 2:
+        raise UserError(f"{job.file} has only one code; training needs at least two")
+    for label in LABELS.get(job.task, ()):
+        if counts[label] < FEWEST_OF_A_CLASS:
+            raise UserError(
+                f"{job.file} has {counts[label]} rows of the class {label!r}; {job.task} needs {FEWEST_OF_A_CLASS}"
+            )
+    numbers = {label: n for n, label in enumerate(classes)}
+    examples, sources = [Example(row.text, {job.task: numbers[row.label]}) for row in rows], [source]
+    if job.everyday:
+        texts, source = read_texts(job.everyday)
+        examples += [Example(text, {job.task: NO}) for text in texts]
+        sources.append(source)
+    return Data(job.task, classes, examples, sources)
+
+
+def _held_out(job: Job, data: Data, groups: Sequence[Sequence[Trained]]) -> tuple[float | None, float | None]:
+    """The threshold and figure on the rows that some member of every group has not learnt from."""
+    if job.task == SPANS:
+        return None, None
+    means = [np.ma.masked_invalid([member.held_out for member in group]).mean(0).filled(np.nan) for group in groups]
+    probabilities = np.mean(means, 0)
+    known, labels, weights = ~np.isnan(probabilities[:, 0]), data.labels, np.ones(len(probabilities))
+    if job.prevalence:
+        # The everyday posts, or failing those the negatives, stand for as many as the prevalence implies.
+        scaled = np.arange(len(labels)) >= data.sources[0].rows if job.everyday else labels == NO
+        weights[scaled] = (labels != NO).sum() * (1 / job.prevalence - 1) / scaled.sum()
+    threshold, figure = best_threshold(job.task, probabilities[known], labels[known], weights[known])
+    console.log(
+        f"{known.sum():,} held-out rows score {figure:.3f}" + (f" at the threshold {threshold}" if threshold else "")
+    )
+    return threshold, round(figure, 4)
+
+
+def _write(manifest: SystemManifest, runs: Sequence[Run], out: Path) -> None:
+    """The folder appears only when whole."""
+    staged = out.with_name(f".{out.name}.partial")
+    shutil.rmtree(staged, ignore_errors=True)
+    staged.mkdir(parents=True)
+    for run in runs:
+        for name in run.shipped:
+            shutil.copyfile(run.folder / name, staged / name)
+    content = msgspec.json.encode(manifest, enc_hook=lambda path: path.name)
+    (staged / SYSTEM_MANIFEST).write_bytes(msgspec.json.format(content) + b"\n")
+    staged.replace(out)

@@ -1,0 +1,135 @@
+"""Fine-tune a BERT on each cross-validation fold."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+import torch
+from tokenizers import Regex, Tokenizer, normalizers
+
+from adrwatch.models.drugs.lexicon import name_key
+from adrwatch.models.papers.hitsz import transe
+from adrwatch.models.papers.hitsz.inputs import Hints, Inputs
+from adrwatch.models.papers.hitsz.network import KnowledgeBert
+from adrwatch.models.papers.knowledge import Knowledge, Triple
+from adrwatch.models.papers.run import Run, Trained
+from adrwatch.models.tasks import NO
+from adrwatch.models.training.corpus import Example
+from adrwatch.models.training.loop import batches_of, fit
+from adrwatch.models.training.networks.backbone import load_tokenizer
+from adrwatch.models.training.sparse import held_out_scores
+from adrwatch.schemas.errors import UserError
+
+Found = TypeVar("Found")
+
+ATTENTION_RATE = 5  # times the encoder's
+
+# The paper's cleaning. Done inside the tokenizer, it keeps offsets true and ships with the system.
+CLEANING = [
+    (r"&amp;", "&"),
+    (r"@\w+|(https?://|www\.|pic\.twitter\.com/)\S+", " "),
+    (r"(?<!\S)([:;=][-'^]?[()\[\]/\\|*DPpOo3]+|[()][-']?[:;=]|</?3+|&lt;/?3+|[-^>]_+[-^<]|[xX]D+)(?!\w)", " "),
+    (r"[\u2018\u2019]", "'"),
+    (r"[^\p{ASCII}\p{L}]+", " "),
+    (r"\P{ASCII}+", ""),
+    (r"([[:punct:]])\K\1+", ""),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bert:
+    name: str
+    second_segment: Literal["names", "effects"] | None = None
+    graph: bool = False
+    knowledge: Path | None = None
+    encoder: str = "google-bert/bert-base-uncased"
+    folds: int = 5
+    members: int | None = None  # of the folds; by default all
+    epochs: int = 3
+    batch_size: int = 64
+    rate: float = 2e-5
+    tokens: int = 64
+    similarity: float = 0.1
+    negatives: float | None = None  # an epoch's, for each positive; by default all
+    frozen: int | None = None  # layers, besides the embeddings
+
+    def train(self, run: Run) -> Iterator[Trained]:
+        if not (self.members or 0) <= self.folds <= len(run.data.examples):
+            raise UserError(f"--folds must be between --members and the number of rows, {len(run.data.examples):,}")
+        knowledge = Knowledge(self.knowledge)
+        triples = self._needed(knowledge.mesh_triples(), "MeSH's drug trees or actions") if self.graph else []
+        hints = self._hints(knowledge, triples, run.data.examples)
+        inputs = Inputs(cleaning_tokenizer(self.encoder), hints)
+        run.sources += knowledge.sources
+        run.ship(f"{self.name}.json", lambda: msgspec.json.encode(hints))
+        run.ship(f"{self.name}.tokenizer.json", lambda: inputs.tokenizer.to_str().encode())
+        length = cache(lambda text: len(inputs(text).encoding))
+        doubts = cache(lambda: held_out_scores(run.data.examples, run.data.task))
+
+        def graph(held_out: Sequence[int], checkpoint: Path) -> bytes:
+            entities = None
+            if triples:
+                drugs = transe.embed(triples, [*hints.entities], run.seeded("TransE"), run.folder / "TransE.pt")
+                entities = torch.cat([torch.zeros(1, transe.WIDTH), drugs])
+            rng, training, batches = run.seeded(checkpoint.stem), run.others(held_out), []
+            network = KnowledgeBert(self.encoder, run.data, inputs, self.second_segment == "effects", entities)
+            if self.frozen is not None:
+                torch.nn.ModuleList(
+                    [network.bert.embeddings, *network.bert.encoder.layer[: self.frozen]]
+                ).requires_grad_(False)
+            for _ in range(self.epochs):
+                epoch = _fewer_negatives(run, training, self.negatives, doubts(), rng) if self.negatives else training
+                batches += batches_of(run.pick(epoch), self.batch_size, lambda example: length(example.text), rng)
+            fit(
+                network,
+                batches,
+                network.optimizer(self.rate, self.rate * (ATTENTION_RATE if network.on_top else 1)),
+                checkpoint,
+            )
+            return network.export()
+
+        folds = run.folds(self.folds, run.seeded(self.name))[: self.members]
+        return (run.member("bert", f"{self.name}.{n}", fold, partial(graph, fold)) for n, fold in enumerate(folds, 1))
+
+    def _hints(self, knowledge: Knowledge, triples: Sequence[Triple], examples: Sequence[Example]) -> Hints:
+        if not self.second_segment:
+            return Hints(self.tokens)
+        names = self._needed(knowledge.drug_names(), "DrugBank's vocabulary")
+        if self.second_segment == "names":
+            documents = [*names, *(name_key(example.text) for example in examples)]
+            counts = Counter(word for document in documents for word in dict.fromkeys(document.split()))
+            idf = {word: round(math.log(len(documents) / count) + 1, 2) for word, count in counts.items()}
+            return Hints(self.tokens, names, idf, self.similarity)
+        effects = self._needed(knowledge.side_effects(), "SIDER's drug_names.tsv and meddra_all_se.tsv")
+        in_graph = {head for head, _, _ in triples} & {drug for drugs in names.values() for drug in drugs}
+        entities = {drug: n for n, drug in enumerate(sorted(in_graph), 1)}
+        return Hints(self.tokens, {drug: [drug] for drug in effects} | names, effects=effects, entities=entities)
+
+    def _needed(self, found: Found, what: str) -> Found:
+        if not found:
+            raise UserError(f"{self.name} needs {what}; give --knowledge a folder with what docs/papers.md lists")
+        return found
+
+
+def cleaning_tokenizer(encoder: str) -> Tokenizer:
+    tokenizer = load_tokenizer(encoder)
+    rewrites = [normalizers.Replace(Regex(pattern), text) for pattern, text in CLEANING]
+    tokenizer.normalizer = normalizers.Sequence([*rewrites, normalizers.BertNormalizer(lowercase=True)])
+    tokenizer.enable_truncation(510)
+    return tokenizer
+
+
+def _fewer_negatives(
+    run: Run, numbers: Sequence[int], ratio: float, doubts: Sequence[float], rng: random.Random
+) -> list[int]:
+    """Every positive, and a sample of the negatives that leans to those that a linear model doubts."""
+    labels = run.data.labels
+    positives, negatives = ([n for n in numbers if (labels[n] == NO) == negative] for negative in (False, True))
+    negatives.sort(key=lambda n: rng.expovariate(0.1 + doubts[n]))
+    return positives + negatives[: math.ceil(ratio * len(positives))]

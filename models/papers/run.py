@@ -1,0 +1,112 @@
+"""What each part of a system is trained with: the examples, their splits, and a folder that makes it resumable."""
+
+import hashlib
+import io
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from adrwatch.models.bundle import Files, Source
+from adrwatch.models.members import Probabilities
+from adrwatch.models.serving.ensemble import load_member
+from adrwatch.models.training.corpus import Example
+from adrwatch.models.training.labelled import SPANS
+from adrwatch.models.training.loop import console
+
+
+@dataclass(frozen=True)
+class Data:
+    task: str
+    classes: Sequence[str]
+    examples: Sequence[Example]
+    sources: list[Source]
+
+    @property
+    def labels(self) -> NDArray[np.int64]:
+        return np.array([example.classes.get(self.task, 0) for example in self.examples])
+
+
+@dataclass(frozen=True)
+class Trained:
+    kind: str
+    name: str
+    held_out: Probabilities  # a row for each example; NaN where the member learnt from it
+
+
+@dataclass
+class Run:
+    """`folder` is named after all that the part depends on, so whatever it holds is of use to this run."""
+
+    name: str
+    data: Data
+    seed: int
+    folder: Path
+    shipped: dict[str, str] = field(default_factory=dict)  # the checksum of each file that serving needs
+    sources: list[Source] = field(default_factory=list)  # read for this part alone
+
+    def seeded(self, step: str) -> random.Random:
+        rng = random.Random(f"{self.seed} {step}")
+        torch.manual_seed(rng.getrandbits(32))
+        return rng
+
+    def folds(self, count: int, rng: random.Random, stratified: bool = True) -> list[list[int]]:
+        """The numbers of the examples in each fold."""
+        order = rng.sample(range(len(self.data.examples)), len(self.data.examples))
+        if stratified:
+            order.sort(key=self.data.labels.tolist().__getitem__)
+        return [order[fold::count] for fold in range(count)]
+
+    def others(self, held_out: Sequence[int]) -> list[int]:
+        return sorted({*range(len(self.data.examples))} - {*held_out})
+
+    def pick(self, numbers: Sequence[int]) -> list[Example]:
+        return [self.data.examples[n] for n in numbers]
+
+    def ship(self, name: str, make: Callable[[], bytes]) -> None:
+        self.shipped[name] = hashlib.sha256(kept(self.folder / name, make)).hexdigest()
+
+    def member(self, kind: str, name: str, held_out: Sequence[int], train: Callable[[Path], bytes]) -> Trained:
+        """`train` takes a checkpoint's path and gives a graph, which is then tried as it will be served."""
+        self.ship(f"{name}.onnx", lambda: train(self.folder / f"{name}.pt"))
+
+        def predict() -> bytes:
+            rows = np.full((len(self.data.examples), len(self.data.classes)), np.nan, np.float32)
+            if self.data.task != SPANS:
+                member = load_member(Files(self.folder, self.shipped), kind, name, torch.get_num_threads())
+                said = member.predict([example.text for example in self.pick(held_out)])
+                rows[held_out] = [prediction.probabilities[self.data.task] for prediction in said]
+            return packed(rows=rows)
+
+        return Trained(kind, name, np.load(io.BytesIO(kept(self.folder / f"{name}.held-out.npz", predict)))["rows"])
+
+
+def kept(path: Path, make: Callable[[], bytes]) -> bytes:
+    if not path.exists():
+        console.log(f"making {path.name}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        content, partial = make(), path.with_suffix(".partial")
+        partial.write_bytes(content)
+        partial.replace(path)
+    return path.read_bytes()
+
+
+def packed(**arrays: Any) -> bytes:
+    np.savez_compressed(file := io.BytesIO(), allow_pickle=False, **arrays)
+    return file.getvalue()
+
+
+def fingerprint(*inputs: object) -> str:
+    """Changes with any of the inputs. A path stands for the sizes and dates of its files."""
+
+    def files(path: Path) -> object:
+        found = filter(Path.is_file, [path, *sorted(path.rglob("*"))])
+        return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in found]
+
+    return hashlib.sha256(msgspec.json.encode(inputs, enc_hook=files)).hexdigest()[:12]
