@@ -8,7 +8,7 @@ import numpy as np
 
 from adrwatch.models import members
 from adrwatch.models.bundle import Files, MemberSpec
-from adrwatch.models.members import Member, Prediction, softmax
+from adrwatch.models.members import Member, Prediction, Probabilities, softmax
 from adrwatch.schemas.errors import UserError
 
 _DOUBT = 1e-5  # no member can rule an answer out, not even one that it was never taught
@@ -34,10 +34,14 @@ class Ensemble:
 
     def _mean(self, votes: Sequence[Prediction]) -> Prediction:
         probabilities = {
-            task: softmax(np.add.reduce([share * np.log(votes[n].probabilities[task] + _DOUBT) for n, share in shares]))
+            task: log_mean([(votes[n].probabilities[task], share) for n, share in shares])
             for task, shares in self._shares.items()
         }
         return Prediction(probabilities, next((vote.tokens for vote in votes if vote.tokens), []))
+
+
+def log_mean(shares: Sequence[tuple[Probabilities, float]]) -> Probabilities:
+    return softmax(np.add.reduce([share * np.log(probabilities + _DOUBT) for probabilities, share in shares]))
 
 
 def load_member(bundle: Files, kind: str, name: str, threads: int) -> Member:

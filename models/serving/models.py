@@ -11,6 +11,7 @@ from adrwatch.models.members import Prediction
 from adrwatch.models.serving.ensemble import Ensemble
 from adrwatch.models.serving.findings import DIGITS, Findings, decide
 from adrwatch.models.serving.gate import Gate
+from adrwatch.models.serving.guests import Folders, Guests, WithGuests
 from adrwatch.models.serving.reader import Reading, read
 from adrwatch.models.tasks import NO_TERM, NORM
 from adrwatch.schemas import Term
@@ -22,19 +23,31 @@ _AT_ONCE = 512  # texts whose probabilities are in memory together
 class Models:
     """Text in, predictions out. Each part loads on first use; no answer depends on the other texts in the call.
 
-    `bundle` is a folder that `adrwatch train` wrote, and `drugs` a file of further drug names.
+    `bundle` is a folder that `adrwatch train` wrote, and `drugs` a file of further drug names. The systems in
+    `add_systems` join their tasks' ensembles, and those in `use_systems` take their place.
     """
 
-    def __init__(self, bundle: Path | str | None = None, drugs: Path | str | None = None, threads: int = 1) -> None:
+    def __init__(
+        self,
+        bundle: Path | str | None = None,
+        drugs: Path | str | None = None,
+        threads: int = 1,
+        *,
+        add_systems: Folders = None,
+        use_systems: Folders = None,
+    ) -> None:
         self._bundle = Bundle(Path(bundle or DEFAULT))
         self._drugs = Path(drugs) if drugs else None
         self._threads = threads
         self._manifest = self._bundle.manifest
-        self.version = self._manifest.version
+        self._guests = Guests.open(add_systems, use_systems, threads)
+        self._thresholds = self._guests.thresholds(self._manifest.thresholds)
+        self.version = self._manifest.version + self._guests.suffix
 
     def load(self) -> None:
         """Load and check every part now."""
         _ = self.gate, self._classifiers, self._normalizers, self._terms
+        self._guests.load()
 
     @cached_property
     def gate(self) -> Gate:
@@ -43,11 +56,11 @@ class Models:
 
     def classify(self, texts: Sequence[str]) -> list[Findings]:
         """Verdicts, drugs and reactions for texts that passed the gate."""
-        return [decide(reading, self._manifest.thresholds) for batch in _batches(texts) for reading in self.read(batch)]
+        return [decide(reading, self._thresholds) for batch in _batches(texts) for reading in self.read(batch)]
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         """The scores that `classify` applies its thresholds to."""
-        return read(texts, self._classifiers, self._lexicon)
+        return read(texts, WithGuests(self._classifiers, self._guests), self._lexicon)
 
     def normalize(self, phrases: Sequence[str]) -> list[Term | None]:
         """Each phrase's MedDRA preferred term, or None where none is a credible match."""

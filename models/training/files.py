@@ -69,7 +69,8 @@ def table(path: Path, numbered: Sequence[Line], delimiter: str) -> list[Cells]:
 
 
 def _quoted(path: Path, numbered: Sequence[Line], delimiter: str) -> list[Cells]:
-    reader = csv.reader((f"{line}\n" for _, line in numbered), delimiter=delimiter, strict=True, skipinitialspace=True)
+    ended = (f"{line}\n" for _, line in numbered)
+    reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
     rows, start = [], 0
     try:
         for cells in reader:

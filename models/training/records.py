@@ -31,7 +31,7 @@ def records(
     start = next((line.lstrip() for _, line in numbered if line.strip() and not line.startswith(("#", "//"))), "")
     if not start:
         raise UserError(f"{path} is empty")
-    if start.startswith("[") and start[1:].lstrip()[:1] in ("{", "") or start.strip() == "{":
+    if (start.startswith("[") and start[1:].lstrip()[:1] in ("{", "")) or start.strip() == "{":
         raise UserError(f"{path} is not JSON Lines; write each row as one object on a line of its own")
     if start.startswith("{"):
         return ((number, _json_record(line, names)) for number, line in numbered if line.strip())

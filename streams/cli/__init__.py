@@ -9,6 +9,7 @@ from adrwatch.schemas.errors import UserError
 from adrwatch.streams.cli import (
     dead_letters,
     doctor,
+    evaluate,
     export,
     forget,
     ingest,
@@ -33,7 +34,8 @@ app.command(epilog="Example: adrwatch export --store adrwatch.db --reaction inso
 app.command(epilog="Example: adrwatch forget --store adrwatch.db twitter:1763350000000000042")(forget.forget)
 app.command(epilog="Example: adrwatch dead-letters --redrive")(dead_letters.dead_letters)
 app.command(epilog="Example: adrwatch doctor --store adrwatch.db")(doctor.doctor)
-app.command(epilog="Example: adrwatch train default --data corpus --knowledge knowledge -o runs/mine-1")(train.train)
+app.command(epilog="Example: adrwatch train uknlp-linear --task adr --data train.csv -o runs/mine")(train.train)
+app.command(epilog="Example: adrwatch evaluate runs/mine --task adr --data test.csv")(evaluate.evaluate)
 
 
 def _print_version(wanted: bool) -> None:

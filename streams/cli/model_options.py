@@ -19,6 +19,21 @@ Drugs = Annotated[
     Path | None,
     typer.Option(envvar="ADRWATCH_DRUGS", metavar="FILE", help="Your own drug names, which always pass the gate."),
 ]
+AddSystems = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--add-system",
+        envvar="ADRWATCH_ADD_SYSTEM",
+        metavar="DIR",
+        help="A trained system to join its task's ensemble.",
+    ),
+]
+UseSystems = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--use-system", envvar="ADRWATCH_USE_SYSTEM", metavar="DIR", help="A trained system to serve in its place."
+    ),
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +42,8 @@ class ModelOptions:
 
     bundle: Bundle = None
     drugs: Drugs = None
+    add_systems: AddSystems = None
+    use_systems: UseSystems = None
 
     def models(self) -> "Models":
         from adrwatch.models import Models

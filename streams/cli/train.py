@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from adrwatch.schemas.errors import UserError
-from adrwatch.streams.cli.train_options import LabelColumn, Settings, Task, TextColumn, option, with_settings
+from adrwatch.streams.cli.train_options import Data, LabelColumn, Settings, Task, TextColumn, option, with_settings
 
 _TRAIN_EXTRA = ("torch", "transformers", "sklearn", "onnx", "drug_named_entity_recognition")
 _POSTS, _YES_OR_NO = [Task.ADR, Task.INTAKE, Task.MENTION], [Task.ADR, Task.MENTION]
@@ -26,7 +26,7 @@ def train(
     *,
     system: Annotated[str, typer.Argument(metavar="SYSTEM", help="One of those above.")],
     task: Annotated[Task | None, option("task", None, "What the system is to learn.")] = None,
-    data: Annotated[Path, option("data", "FILE", "JSON Lines, an SMM4H TSV file, or CSV with text and label.")],
+    data: Data,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder for the result.")],
     text_column: TextColumn = None,
     label_column: LabelColumn = None,

@@ -29,6 +29,7 @@ def option(name: str, metavar: str | None, text: str, **checks: Any) -> Any:
     return typer.Option(f"--{name}", envvar=variable, metavar=metavar, help=text, **checks)
 
 
+Data = Annotated[Path, option("data", "FILE", "JSON Lines, an SMM4H TSV file, or CSV with text and label columns.")]
 TextColumn = Annotated[
     str | None, option("text-column", "NAME", "The texts' column; its number if there is no header.")
 ]

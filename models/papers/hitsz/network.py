@@ -16,7 +16,7 @@ from adrwatch.models.training.corpus import Example
 from adrwatch.models.training.export.graph import RUNTIME, Graph, Value
 from adrwatch.models.training.export.transformer import IDS, Transformer
 from adrwatch.models.training.labelled import SPANS
-from adrwatch.models.training.networks.backbone import Backbone
+from adrwatch.models.training.networks.backbone import Backbone, mean
 from adrwatch.models.training.networks.post_encoder import UNKNOWN, tags
 
 LONGEST_INPUT = 160  # tokens, in training: more than a window of a post takes
@@ -66,10 +66,10 @@ class KnowledgeBert(Backbone):
         if self.on_top:
             rows = self.on_top(rows, real)
         if self.task != SPANS:
-            rows = _mean(rows, (torch.arange(ids.shape[1]) < torch.tensor(own)[:, None]).to(self.device))
+            rows = mean(rows, (torch.arange(ids.shape[1]) < torch.tensor(own)[:, None]).to(self.device))
         if self.entities and self.on_entities:
             drugs, real = self._padded(entities)
-            rows = torch.cat([rows, _mean(self.on_entities(self.entities(drugs), real), real)], 1)
+            rows = torch.cat([rows, mean(self.on_entities(self.entities(drugs), real), real)], 1)
         logits: torch.Tensor = self.head(dropout(rows, 0.1, self.training))
         return logits
 
@@ -99,7 +99,3 @@ class KnowledgeBert(Backbone):
     def _padded(self, rows: Sequence[Sequence[int]], padding: int = 0) -> tuple[torch.Tensor, torch.Tensor]:
         padded = pad_sequence([torch.tensor(row[:LONGEST_INPUT]) for row in rows], True, -1).to(self.device)
         return padded.where(padded >= 0, padding), padded >= 0
-
-
-def _mean(rows: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
-    return (rows * real[..., None]).sum(1) / real.sum(1, keepdim=True)

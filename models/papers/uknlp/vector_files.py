@@ -56,7 +56,7 @@ def _text(path: Path, lines: Iterator[tuple[int, bytes]], width: int) -> Entries
     for number, line in lines:
         if line.strip():
             word, *numbers = line.rsplit(None, width)  # a few of GloVe's words hold spaces
-            if len(numbers) < width:
+            if len(numbers) < width or re.search(rb"\s-?\d[\d.e-]*$", word[-40:]):
                 raise UserError(f"{path}, line {number}: expected a word and {width} numbers")
             yield number, word.strip(), partial(np.array, numbers, np.float32)
 

@@ -1,0 +1,84 @@
+"""What a folder that `adrwatch train` wrote says of labelled rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from adrwatch.models import Findings, Models
+from adrwatch.models.bundle import DEFAULT, SYSTEM_MANIFEST, Bundle
+from adrwatch.models.drugs.lexicon import Lexicon
+from adrwatch.models.members import Prediction
+from adrwatch.models.serving.findings import DIGITS, decide
+from adrwatch.models.serving.guests import Guests
+from adrwatch.models.serving.reader import read
+from adrwatch.models.serving.system import System
+from adrwatch.models.tasks import NO_INTAKE, NORM, OUTSIDE, POST_TASKS, SPAN_TASKS, TAGS, YES
+from adrwatch.models.training.corpus import Span
+from adrwatch.models.training.labelled import LABELS, SPANS
+from adrwatch.schemas.errors import UserError
+
+NOTHING = "none"
+
+
+@dataclass(frozen=True)
+class Answer:
+    label: str = NOTHING
+    score: float | None = None
+    spans: tuple[Span, ...] = ()
+
+
+Answerer = Callable[[Sequence[str]], list[Answer]]
+
+
+def answerer(folder: Path, task: str, threads: int = 1) -> Answerer:
+    """A system answers alone. A bundle answers as in `scan`: behind its gate, and with spans only for an ADR."""
+    if not (folder / SYSTEM_MANIFEST).exists():
+        return partial(_of_bundle, Models(folder, threads=threads), task)
+    system = System(folder, threads)
+    if system.manifest.task != task:
+        raise UserError(f"{folder} was trained for {system.manifest.task}; give --task {system.manifest.task}")
+    if task == NORM:
+        return partial(_codes, system)
+    thresholds = Guests(used=[system]).thresholds(Bundle(DEFAULT).manifest.thresholds)
+    return lambda texts: [_answer(task, decide(one, thresholds)) for one in read(texts, _Alone(system), Lexicon({}))]
+
+
+def _of_bundle(models: Models, task: str, texts: Sequence[str]) -> list[Answer]:
+    if task == NORM:
+        return [Answer(term.code, term.score) if term else Answer() for term in models.normalize(texts)]
+    passed = list(filter(models.gate, texts))
+    answers = {text: _answer(task, found) for text, found in zip(passed, models.classify(passed), strict=True)}
+    return [answers.get(text, Answer("no" if task in ("adr", "mention") else NOTHING)) for text in texts]
+
+
+def _codes(system: System, texts: Sequence[str]) -> list[Answer]:
+    scores = [said.probabilities[NORM] for said in system.predict(texts)]
+    return [Answer(system.manifest.codes[row.argmax()], round(float(row.max()), DIGITS)) for row in scores]
+
+
+def _answer(task: str, found: Findings) -> Answer:
+    if task == SPANS:
+        return Answer(spans=tuple((reaction.start, reaction.end) for reaction in found.reactions))
+    if task == "intake":
+        return Answer(found.intake.label, getattr(found.intake.scores, found.intake.label))
+    verdict = found.adr if task == "adr" else found.medication
+    return Answer(LABELS[task][verdict.label], verdict.score)
+
+
+@dataclass(frozen=True)
+class _Alone:
+    """Fills in the tasks that the system lacks, so that nothing stands between its own answer and the findings."""
+
+    system: System
+
+    def predict(self, texts: Sequence[str]) -> list[Prediction]:
+        given = {"mention": YES, "adr": YES, "intake": NO_INTAKE}
+        posts = {task: np.eye(POST_TASKS[task], dtype=np.float32)[answer] for task, answer in given.items()}
+        predictions = []
+        for said in self.system.predict(texts):
+            untagged = dict.fromkeys(SPAN_TASKS, np.eye(len(TAGS), dtype=np.float32)[[OUTSIDE] * len(said.tokens)])
+            predictions.append(Prediction(posts | untagged | said.probabilities, said.tokens))
+        return predictions

@@ -1,0 +1,90 @@
+"""Trained systems beside a bundle's ensembles, or in their place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+from msgspec.structs import replace
+
+from adrwatch.models.bundle import Thresholds
+from adrwatch.models.members import Member, Prediction, Probabilities
+from adrwatch.models.serving.ensemble import log_mean
+from adrwatch.models.serving.system import System
+from adrwatch.models.tasks import OUTSIDE, TAGS
+
+Folders = Sequence[Path | str] | Path | str | None
+
+_THRESHOLDS = {"mention": "medication", "adr": "adr", "intake": "intake"}
+
+
+@dataclass(frozen=True)
+class Guests:
+    """In a task, each system has one vote, and the bundle's ensemble has one unless a system is `used` in its place."""
+
+    added: Sequence[System] = ()
+    used: Sequence[System] = ()
+
+    @classmethod
+    def open(cls, added: Folders, used: Folders, threads: int) -> "Guests":
+        listed = ([folders] if isinstance(folders, Path | str) else folders or [] for folders in (added, used))
+        return cls(*([System(Path(folder), threads) for folder in folders] for folders in listed))
+
+    def load(self) -> None:
+        for system in self.systems:
+            _ = system.members
+
+    @property
+    def systems(self) -> list[System]:
+        return [*self.used, *self.added]
+
+    @property
+    def suffix(self) -> str:
+        """For the bundle's version, so that a record tells what judged it."""
+        return "".join(f"+{system.folder.resolve().name}" for system in self.systems)
+
+    def of(self, output: str) -> list[System]:
+        return [system for system in self.systems if system.output == output]
+
+    def replace(self, output: str) -> bool:
+        return any(system.output == output for system in self.used)
+
+    def thresholds(self, own: Thresholds) -> Thresholds:
+        """Averaged as the scores are, so each voter still leans to yes exactly where it would say yes alone."""
+        for output, name in _THRESHOLDS.items():
+            if chosen := [system.manifest.threshold or 0.5 for system in self.of(output)]:
+                chosen += [] if self.replace(output) else [getattr(own, name)]
+                yes, no = (geometric_mean(max(abs(side - t), 1e-9) for t in chosen) for side in (0, 1))
+                own = replace(own, **{name: round(yes / (yes + no), 4)})
+        return own
+
+
+@dataclass(frozen=True)
+class WithGuests:
+    """A bundle's classifiers and taggers, with the guests' votes counted in."""
+
+    host: Member
+    guests: Guests
+
+    def predict(self, texts: Sequence[str]) -> list[Prediction]:
+        predictions = self.host.predict(texts)
+        for output in {system.output for system in self.guests.systems} & {*_THRESHOLDS, "reaction"}:
+            votes = zip(*(system.predict(texts) for system in self.guests.of(output)), strict=True)
+            for own, said in zip(predictions, votes, strict=True):
+                rows = [_aligned(one, output, own.tokens) for one in said]
+                rows += [] if self.guests.replace(output) else [own.probabilities[output]]
+                own.probabilities[output] = (
+                    rows[0] if len(rows) == 1 else log_mean([(row, 1 / len(rows)) for row in rows])
+                )
+        return predictions
+
+
+def _aligned(said: Prediction, output: str, tokens: Sequence[tuple[int, int]]) -> Probabilities:
+    """A tagger has its own tokenizer. Each of the host's tokens takes the tags of the one in which it starts."""
+    rows = said.probabilities[output]
+    if rows.ndim == 1:
+        return rows
+    covering = {place: n for n, (start, end) in enumerate(said.tokens) for place in range(start, end)}
+    outside = np.eye(len(TAGS), dtype=np.float32)[[OUTSIDE]]
+    return np.concatenate([rows, outside])[[covering.get(start, -1) for start, _ in tokens]]

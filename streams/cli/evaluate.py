@@ -1,0 +1,61 @@
+"""`adrwatch evaluate`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from adrwatch.schemas.errors import UserError
+from adrwatch.streams.cli.train_options import Data, LabelColumn, Task, TextColumn, option
+
+_AT_ONCE = 256  # rows between two steps of the progress bar
+_CONFUSED_CODES = 10
+
+
+def evaluate(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A system or a bundle that `train` wrote.")],
+    task: Annotated[Task, option("task", None, "What the file is labelled for.")],
+    data: Data,
+    as_json: Annotated[bool, option("json", None, "Print one JSON object.")] = False,
+    errors: Annotated[
+        Path | None, option("errors", "FILE", "Write the rows that it gets wrong, as JSON Lines.")
+    ] = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+) -> None:
+    """Score a system or a bundle by the shared task's metric, with a 95% bootstrap interval and a confusion table."""
+    import msgspec
+
+    from adrwatch.models.evaluation import scores
+    from adrwatch.models.evaluation.answers import Answer, answerer
+    from adrwatch.models.training.labelled import read_labelled
+    from adrwatch.models.training.records import Columns
+    from adrwatch.streams.progress import progress_bar
+
+    answer, answers = answerer(folder, task.value), list[Answer]()
+    rows, _ = read_labelled(data, task.value, Columns(text_column, label_column))
+    if errors and errors.exists() and any(map(errors.samefile, [data, *folder.iterdir()])):
+        raise UserError(f"{errors} is also an input; write the errors to another file")
+    with progress_bar(len(rows)) as show:
+        for start in range(0, len(rows), _AT_ONCE):
+            show(start, "scoring")
+            answers += answer([row.text for row in rows[start : start + _AT_ONCE]])
+    figures = scores.figures(task.value, rows, answers)
+    print(msgspec.json.encode(figures).decode() if as_json else _described(figures))
+    if errors:
+        errors.write_bytes(msgspec.json.Encoder().encode_lines(scores.errors(task.value, rows, answers)))
+
+
+def _described(figures: Mapping[str, Any]) -> str:
+    main, *others = [f"{name} {value:.3f}" for name, value in figures.items() if isinstance(value, float)]
+    low, high = figures["interval"]
+    lines = [", ".join([f"{main} (95% interval {low:.3f} to {high:.3f})", *others, f"{figures['rows']:,} rows"]), ""]
+    confusion = figures["confusion"]
+    if figures["task"] == Task.NORM:
+        wrong = [(gold, said, n) for gold, row in confusion.items() for said, n in row.items() if said != gold]
+        table = [("wanted", "said", "rows"), *sorted(wrong, key=lambda row: -row[2])[:_CONFUSED_CODES]]
+    else:
+        table = [("wanted / said", *confusion), *((gold, *row.values()) for gold, row in confusion.items())]
+    # Codes are the user's text, and repr keeps a terminal from acting on it.
+    return "\n".join(lines + ["".join(f"{repr(str(cell))[1:-1]:>14}" for cell in row) for row in table])
