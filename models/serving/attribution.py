@@ -1,47 +1,39 @@
-"""Tie a reaction to its likeliest drug: the nearest, unless the wording blames or clears one."""
+"""Tie each reaction to its likeliest drug: the nearest, unless the wording blames or clears one."""
 
-import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
-from adrwatch.models.drugs.lexicon import Mention, around
+from adrwatch.models.drugs.lexicon import Mention
+from adrwatch.models.serving.cues import wording_score
+from adrwatch.models.serving.outline import Outline
 
 NEIGHBOURS = 4  # drugs on each side that are considered
-_FAR = 400  # characters; beyond this only the distance counts
-_REACH = 40  # characters around a name in which a cue counts
+_REACH = 14  # tokens on each side in which a cue counts
+_FAR = 60  # tokens; beyond this only their number counts
 
-_CLAUSE_BREAK = re.compile(r"[.!?;\n](?:\s|$)|\b(?:but|while|whereas|although|though|however|so|now)\b", re.I)
-_CAUSES = re.compile(
-    r"\W*(?:\w+ ){0,2}?(?:gave|gives|giving|given|makes|made|making|caus(?:e[sd]?|ing)|left me|has me|got me|induced"
-    r"|withdrawals?|side effects?)\b",
-    re.I,
-)
-_CAUSED_BY = re.compile(
-    r"\b(?:from|because of|due to|thanks to|courtesy of|caused by|off|blame) (?:the |my |this )?#?$", re.I
-)
-_TREATS = re.compile(
-    r"\W*(?:\w+ ){0,2}?(?:for (?:the|it|that|this)|to (?:help|stop|treat|counter)|helps?|helped|fixed)\b", re.I
-)
+# What a drug loses on the way to the reaction, in the units of `wording_score`.
+_PER_TOKEN = 0.15
+_BREAKS = {".": 3, "but": 2, "while": 2, "whereas": 2, "so": 1, ",": 1, "OTHER": 1, "THAT": 1, "and": 0.5}
+_NAMED_AFTERWARDS = 2
 
 
-def likeliest_drug(text: str, start: int, end: int, drugs: Sequence[Mention]) -> str | None:
-    """The main ingredient of the drug that `text[start:end]` is most likely a reaction to."""
+def likeliest_drugs(text: str, reactions: Sequence[tuple[int, int]], drugs: Sequence[Mention]) -> list[str | None]:
+    """The main ingredient of the drug behind each reaction. Reactions are spans of the text, from the left."""
+    if not reactions or len({drug.ingredients[0] for drug in drugs}) < 2:
+        return [drugs[0].ingredients[0] if drugs else None] * len(reactions)
+    outline = Outline(text, reactions, drugs)
+    chosen = {place: _likeliest(outline, place) for place in set(outline.reactions)}
+    return [chosen[place] for place in outline.reactions]
 
-    def cost(drug: Mention) -> float:
-        follows = drug.start >= end
-        left, right = (end, drug.start) if follows else (drug.end, start)
-        between = text[left : min(right, left + _FAR)]
-        before, after = text[max(0, drug.start - _REACH) : drug.start], text[drug.end : drug.end + _REACH]
-        # "nausea from X" and "the nausea X gave me" blame X; in "nausea, and X gives me a rash" X has its own.
-        attached = follows and len(between.split()) <= 3 and not re.search(r"[,.;&]|\b(?:and|but)\b", between, re.I)
-        blamed = attached and (_CAUSED_BY.search(before) or _CAUSES.match(after)) if follows else _CAUSES.match(after)
-        return (
-            len(between.split())
-            + max(0, right - left - _FAR)
-            + 8 * len(_CLAUSE_BREAK.findall(between))
-            + 6 * (follows and not attached)
-            + 12 * (not blamed and _TREATS.match(after) is not None)
-            - (10 + 4 * follows) * bool(blamed)
-        )
 
-    nearby = around(drugs, start, NEIGHBOURS)
-    return min(nearby, key=cost).ingredients[0] if nearby else None
+def _likeliest(outline: Outline, reaction: int) -> str:
+    def score(drug: int) -> float:
+        symbols = {drug: "DRUG", reaction: "THIS"}
+        wording = wording_score(outline.view(drug, _REACH, symbols), outline.view(reaction, _REACH, symbols))
+        left, right = sorted((drug, reaction))
+        breaks = sum(_BREAKS.get(token, 0) for token in outline.tokens[left + 1 : min(right, left + _FAR)])
+        return wording - breaks - _PER_TOKEN * (right - left) - _NAMED_AFTERWARDS * (drug > reaction)
+
+    after = bisect_left(outline.drugs, (reaction, ""))
+    nearby = outline.drugs[max(0, after - NEIGHBOURS) : after + NEIGHBOURS]
+    return max(nearby, key=lambda drug: score(drug[0]))[1]

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from adrwatch.models.bundle import Thresholds
-from adrwatch.models.serving.attribution import likeliest_drug
+from adrwatch.models.serving.attribution import likeliest_drugs
 from adrwatch.models.serving.reader import Reading
 from adrwatch.models.serving.spans import drug_mentions, reaction_spans
 from adrwatch.models.tasks import INTAKE_LABELS, NO_INTAKE
@@ -34,7 +34,8 @@ def decide(reading: Reading, thresholds: Thresholds) -> Findings:
         intake=_intake([round(float(score), DIGITS) for score in reading.intake], thresholds.intake),
         adr=adr,
         reactions=tuple(
-            Reaction(start, end, text[start:end], likeliest_drug(text, start, end, drugs)) for start, end in reactions
+            Reaction(start, end, text[start:end], drug)
+            for (start, end), drug in zip(reactions, likeliest_drugs(text, reactions, drugs), strict=True)
         ),
     )
 
