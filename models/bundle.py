@@ -76,12 +76,12 @@ class Files:
     """Hands out a folder's files, each checked against its checksum."""
 
     def __init__(self, folder: Path, sha256: Mapping[str, str]) -> None:
-        self.folder, self._sha256 = folder, sha256
+        self.folder, self.sha256 = folder, sha256
 
     def read(self, name: str) -> bytes:
         path = self.folder / name
-        content = path.read_bytes() if name in self._sha256 and path.is_file() else b""
-        if hashlib.sha256(content).hexdigest() != self._sha256.get(name):
+        content = path.read_bytes() if name in self.sha256 and path.is_file() else b""
+        if hashlib.sha256(content).hexdigest() != self.sha256.get(name):
             raise UserError(f"{path} is missing or differs from its checksum; reinstall or rebuild the bundle")
         return content
 

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from adrwatch.models.bundle import DEFAULT, Bundle
 from adrwatch.models.drugs.lexicon import Entry, Lexicon
 from adrwatch.models.drugs.user_list import read_user_list
-from adrwatch.models.members import Prediction
+from adrwatch.models.members import Member, Prediction
+from adrwatch.models.serving.calibration import Calibrated, Calibration
 from adrwatch.models.serving.ensemble import Ensemble
 from adrwatch.models.serving.findings import DIGITS, Findings, decide
 from adrwatch.models.serving.gate import Gate
@@ -15,6 +18,7 @@ from adrwatch.models.serving.guests import Folders, Guests, WithGuests
 from adrwatch.models.serving.reader import Reading, read
 from adrwatch.models.tasks import NO_TERM, NORM
 from adrwatch.schemas import Term
+from adrwatch.schemas.errors import UserError
 
 LONGEST_PHRASE = 500  # characters; a longer text is no reaction phrase
 _AT_ONCE = 512  # texts whose probabilities are in memory together
@@ -24,7 +28,8 @@ class Models:
     """Text in, predictions out. Each part loads on first use; no answer depends on the other texts in the call.
 
     `bundle` is a folder that `adrwatch train` wrote, and `drugs` a file of further drug names. The systems in
-    `add_systems` join their tasks' ensembles, and those in `use_systems` take their place.
+    `add_systems` join their tasks' ensembles, and those in `use_systems` take their place. `adr_recall` or
+    `adr_precision` moves the ADR threshold to where the bundle measured that figure.
     """
 
     def __init__(
@@ -35,6 +40,8 @@ class Models:
         *,
         add_systems: Folders = None,
         use_systems: Folders = None,
+        adr_recall: float | None = None,
+        adr_precision: float | None = None,
     ) -> None:
         self._bundle = Bundle(Path(bundle or DEFAULT))
         self._drugs = Path(drugs) if drugs else None
@@ -42,7 +49,13 @@ class Models:
         self._manifest = self._bundle.manifest
         self._guests = Guests.open(add_systems, use_systems, threads)
         self._thresholds = self._guests.thresholds(self._manifest.thresholds)
+        self._calibration = Calibration.of(self._bundle)
         self.version = self._manifest.version + self._guests.suffix
+        if adr_recall is not None or adr_precision is not None:
+            if self._guests.of("adr"):
+                raise UserError("--adr-recall and --adr-precision hold for the bundle alone; leave out the ADR system")
+            self._thresholds = replace(self._thresholds, adr=self._calibration.adr_threshold(adr_recall, adr_precision))
+            self.version += f"@{self._thresholds.adr}"
 
     def load(self) -> None:
         """Load and check every part now."""
@@ -83,8 +96,9 @@ class Models:
         return Lexicon(entries | read_user_list(self._drugs, entries) if self._drugs else entries)
 
     @cached_property
-    def _classifiers(self) -> Ensemble:
-        return Ensemble.load(self._bundle, self._manifest.classifiers, self._threads)
+    def _classifiers(self) -> Member:
+        ensemble = Ensemble.load(self._bundle, self._manifest.classifiers, self._threads)
+        return Calibrated(ensemble, self._calibration.scalings)
 
     @cached_property
     def _normalizers(self) -> Ensemble:

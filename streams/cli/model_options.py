@@ -34,6 +34,14 @@ UseSystems = Annotated[
         "--use-system", envvar="ADRWATCH_USE_SYSTEM", metavar="DIR", help="A trained system to serve in its place."
     ),
 ]
+AdrRecall = Annotated[
+    float | None,
+    typer.Option(envvar="ADRWATCH_ADR_RECALL", metavar="X", help="Aim to flag this share of ADR posts, such as 0.8."),
+]
+AdrPrecision = Annotated[
+    float | None,
+    typer.Option(envvar="ADRWATCH_ADR_PRECISION", metavar="X", help="Or aim for this share of flags to be right."),
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +52,8 @@ class ModelOptions:
     drugs: Drugs = None
     add_systems: AddSystems = None
     use_systems: UseSystems = None
+    adr_recall: AdrRecall = None
+    adr_precision: AdrPrecision = None
 
     def models(self) -> "Models":
         from adrwatch.models import Models
@@ -52,4 +62,4 @@ class ModelOptions:
 
 
 with_models = option_group("model_options", ModelOptions)
-with_normalizer = option_group("model_options", ModelOptions, without={"drugs"})
+with_normalizer = option_group("model_options", ModelOptions, without={"drugs", "adr_recall", "adr_precision"})

@@ -1,5 +1,6 @@
 """`adrwatch train`."""
 
+from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -99,6 +100,8 @@ def _train_bundle(corpus: Path, output: Path, given: Settings, seed: int) -> Non
         raise UserError("default needs --knowledge: the folder with meddra_open_names.tsv")
     from adrwatch.models.training import build, recipe
 
-    encoder = given.encoder or "sentence-transformers/all-MiniLM-L6-v2"
-    settings = recipe.Settings(encoder, given.epochs or 4, given.members or 3, seed)
-    build.build_bundle(corpus, given.knowledge / "meddra_open_names.tsv", output, settings)
+    chosen = given.given()
+    knowledge = chosen.pop("knowledge")
+    if foreign := chosen.keys() - {field.name for field in fields(recipe.Settings)}:
+        raise UserError(f"default has no setting --{min(foreign).replace('_', '-')}; leave it out")
+    build.build_bundle(corpus, knowledge, output, recipe.Settings(**chosen, seed=seed))

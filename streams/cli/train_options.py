@@ -77,6 +77,10 @@ class Settings:
     flat: Annotated[bool, option("flat", None, "char: read a phrase as characters alone, with no words.")] = False
     append_vectors: Annotated[bool, option("append-vectors", None, "char: append word vectors.")] = False
     phrases: Annotated[Path | None, option("phrases", "FILE", "char: external training phrases.", **_FILE)] = None
+    phrase_encoder: Annotated[str | None, option("phrase-encoder", "NAME", "default: the normalizer's BERT.")] = None
+    teachers: Annotated[
+        list[Path] | None, option("teacher", "DIR", "default: a bundle to learn from as well; repeat it.")
+    ] = None
 
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None and value is not False}
