@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from adrwatch.models.tasks import NO, NO_INTAKE, YES
+from adrwatch.models.tasks import INTAKE_LABELS, NO, NO_INTAKE, YES
 from adrwatch.models.training.corpus import Example, Span
 
 DATA = Path(__file__).parent / "data"
@@ -13,8 +13,9 @@ CLASSES = {
     "reaction": {"mention": YES, "adr": YES},
     "no reaction": {"mention": YES, "adr": NO},
     "no medicine": {"mention": NO, "adr": NO, "intake": NO_INTAKE},
+    **{f"intake: {label}": {"mention": YES, "adr": NO, "intake": n} for n, label in enumerate(INTAKE_LABELS)},
 }
-_SHARES = (0.38, 0.55, 0.07)
+_PATTERN_SHARES = {"reaction": 0.38, "no reaction": 0.55, "no medicine": 0.07}
 _CHOICE = re.compile(r"\(([^()]*)\)|\{([a-z ]+)\}")
 _MARKED = re.compile(r"(<[^>]*>|\[[^\]]*\])")
 
@@ -32,7 +33,7 @@ def invent(count: int, drug_name: Callable[[], str], rng: random.Random) -> list
         return rng.choice(sections[match[2]] if match[2] else match[1].split("|"))
 
     examples = []
-    for kind in rng.choices(list(CLASSES), _SHARES, k=count):
+    for kind in rng.choices(list(_PATTERN_SHARES), list(_PATTERN_SHARES.values()), k=count):
         pattern = f"{{opening}} {{{kind}}} {{ending}}"
         while _CHOICE.search(pattern):
             pattern = _CHOICE.sub(choose, pattern)
@@ -52,7 +53,7 @@ def _read_sections(file: str) -> dict[str, list[str]]:
 
 def _example(marked: str, kind: str) -> Example:
     text = ""
-    spans: dict[str, list[Span]] = {"drug": []}
+    spans: dict[str, list[Span]] = {"drug": [], "reaction": []} if kind == "no reaction" else {"drug": []}
     for part in _MARKED.split(marked):
         if task := {"<": "reaction", "[": "drug"}.get(part[:1]):
             part = part[1:-1]

@@ -1,23 +1,45 @@
-"""ADR labels that a language model gave to corpus files which have none. They hold row numbers and offsets only."""
+"""Labels that a language model gave to the rows of corpus files. They hold row numbers and offsets only."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from adrwatch.models.bundle import Source
-from adrwatch.models.training.corpus import Span
+from adrwatch.models.training.corpus import Example, Span
+from adrwatch.models.training.soft_labels import Shares, with_opinion
 
 LABELS = Path(__file__).parent / "data" / "model_labels.json"
+UNREAD = "-"
 
 
 class _Labels(msgspec.Struct):
-    """Every row that is not listed was read and reports no reaction."""
+    """`adr` and `intake` have a word for each row."""
 
+    adr: str  # a grade from 0 to 9
+    intake: str  # the label, or two with the likelier first
     reactions: dict[int, list[Span]]
-    unsure: set[int]
 
 
-def model_labels(source: Source) -> dict[int, list[Span]]:
-    """The reactions of each labelled row. Labels go by a file's checksum, so another edition of it gets none."""
+def with_model_labels(posts: Sequence[Example], source: Source) -> list[Example]:
+    """A file's rows with our labels added. They go by its checksum, so another edition of it gets none."""
     labels = msgspec.json.decode(LABELS.read_bytes(), type=dict[str, _Labels]).get(source.sha256)
-    return {n: labels.reactions.get(n, []) for n in range(source.rows) if n not in labels.unsure} if labels else {}
+    if not labels:
+        return list(posts)
+    labelled: list[Example] = []
+    for n, (post, adr, intake) in enumerate(zip(posts, labels.adr.split(), labels.intake.split(), strict=True)):
+        if n in labels.reactions:
+            post = replace(post, spans={**post.spans, "reaction": labels.reactions[n]})
+        opinion = {"adr": _adr(adr)} if adr != UNREAD else {}
+        labelled.append(with_opinion(post, opinion | ({"intake": _intake(intake)} if intake != UNREAD else {})))
+    return labelled
+
+
+def _adr(grade: str) -> Shares:
+    yes: float = (int(grade) / 9) ** 1.6  # follows the share of each grade that adr.train calls a reaction
+    return 1 - yes, yes
+
+
+def _intake(labels: str) -> Shares:
+    return [0.65 * (label == labels[0]) + 0.35 * (label == labels[-1]) for label in "123"]

@@ -3,17 +3,19 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from adrwatch.models.drugs.lexicon import Lexicon, name_key
 from adrwatch.models.tasks import NO, NO_INTAKE, YES
-from adrwatch.models.training.corpus import Corpus, Example, Labelled, Review, Span, Spanned
+from adrwatch.models.training.corpus import Corpus, Example, Labelled, Review, Row, Span, Spanned, Text
 from adrwatch.models.training.invented import invent, written_posts
-from adrwatch.models.training.model_labels import model_labels
+from adrwatch.models.training.model_labels import with_model_labels
+from adrwatch.models.training.soft_labels import Opinion, shares_of, with_opinion
 
 EVERYDAY = {"mention": NO, "adr": NO, "intake": NO_INTAKE}
 SWAPPED_SHARE = 0.35  # of posts get other drug names, so that the encoder learns the sentence and not the drug
+HELD_OUT = 10  # every tenth row of mention.train is kept for scoring
 
 
 class Posts:
@@ -21,17 +23,18 @@ class Posts:
 
     def __init__(self, corpus: Corpus, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self.adr = [self._drug_post(row.text, adr=row.label) for row in corpus.rows("adr.train", Labelled)]
-        self.intake = self._model_labelled(
-            corpus,
-            "intake.train",
-            [(row.text, {"intake": row.label - 1}) for row in corpus.rows("intake.train", Labelled)],
-        )
-        unlabelled = "drug-tweets.unlabelled"
-        recent = self._model_labelled(corpus, unlabelled, [(text, {}) for text in corpus.texts(unlabelled)])
+
+        def read(name: str, shape: type[Row], example: Callable[[Row], Example]) -> list[Example]:
+            posts = list(map(example, corpus.rows(name, shape)))
+            return with_model_labels(posts, corpus.sources[name])
+
+        self.adr = read("adr.train", Labelled, lambda row: self._drug_post(row.text, adr=row.label))
+        self.intake = read("intake.train", Labelled, lambda row: self._drug_post(row.text, intake=row.label - 1))
+        recent = read("drug-tweets.unlabelled", Text, lambda row: self._drug_post(row.text))
         self.adr += [post for post in recent if "adr" in post.classes]
         self.written = written_posts()
-        self.mention = [self._mention(row) for row in corpus.rows("mention.train", Labelled)]
+        self.mention = read("mention.train", Labelled, self._mention)
+        del self.mention[::HELD_OUT]
         self.spans = [
             self._drug_post(row.text, [(span.start, span.end) for span in row.spans], adr=YES)
             for row in corpus.rows("spans.train", Spanned)
@@ -45,6 +48,11 @@ class Posts:
         used = Counter(name_key(post.text[slice(*span)]) for post in self._drug_posts() for span in post.spans["drug"])
         self._names = [name for name, entry in lexicon.entries.items() if entry.kind == "common"]
         self._names += [name for name in self._names for _ in range(round(4 * used[name] ** 0.5))]
+
+    def consult(self, teacher: Callable[[list[str]], Iterable[Opinion]]) -> None:
+        """Add a teacher's opinion to the labels of the drug tweets."""
+        said = iter(teacher([post.text for post in (*self.adr, *self.intake)]))
+        self.adr, self.intake = ([with_opinion(post, next(said)) for post in part] for part in (self.adr, self.intake))
 
     def for_gate(self) -> tuple[list[str], list[str]]:
         """Texts that should pass the gate, less the names that pass them anyway; and texts that should not."""
@@ -73,12 +81,14 @@ class Posts:
         adr = [
             post
             for post, doubt in zip(self.adr, adr_doubt, strict=True)
-            if post.classes["adr"] or rng.random() < 0.1 + doubt
+            if shares_of(post, "adr")[YES] > 0.1 or rng.random() < 0.05 + doubt + 0.3 * _tells_of_intake(post)
         ]
-        real = [*adr, *self.spans, *self.intake, *self.written, *some(self.mention, 2000), *some(self.reviews, 800)]
-        everyday = [*some(near_misses, 700), *some(self.everyday, 500)]
+        mention = [post for post in self.mention if rng.random() < 0.3 + 0.6 * _tells_of_intake(post)]
+        written = some(self.written, len(self.written) * 4 // 5)
+        real = [*adr, *self.spans, *self.intake, *written, *mention, *some(self.reviews, 500)]
+        everyday = [*some(near_misses, 600), *some(self.everyday, 300)]
         swapped = [self._swap_drugs(post, rng) if rng.random() < SWAPPED_SHARE else post for post in real]
-        return [*swapped, *everyday, *invent(len(real) // 20, lambda: rng.choice(self._names), rng)]
+        return [*swapped, *everyday, *invent(len(real) // 50, lambda: rng.choice(self._names), rng)]
 
     def _drug_posts(self) -> Iterable[Example]:
         return (post for post in (*self.adr, *self.intake, *self.mention) if "drug" in post.spans)
@@ -90,16 +100,6 @@ class Posts:
             spans["drug"] = [(mention.start, mention.end) for mention in found]
             classes["mention"] = YES
         return Example(text, classes, spans)
-
-    def _model_labelled(self, corpus: Corpus, name: str, rows: list[tuple[str, dict[str, int]]]) -> list[Example]:
-        """The rows of a file that has no ADR labels of its own, with ours where we have them."""
-        labels = model_labels(corpus.sources[name])
-        return [
-            self._drug_post(
-                text, labels.get(n), **classes, **({"adr": YES if labels[n] else NO} if n in labels else {})
-            )
-            for n, (text, classes) in enumerate(rows)
-        ]
 
     def _mention(self, row: Labelled) -> Example:
         if not row.label:
@@ -125,6 +125,10 @@ class Posts:
                 for task, found in spans.items()
             }
         return replace(post, text=text, spans=spans)
+
+
+def _tells_of_intake(post: Example) -> bool:
+    return post.classes.get("intake", NO_INTAKE) != NO_INTAKE
 
 
 def _locate(text: str, phrases: Iterable[str]) -> list[Span]:

@@ -1,8 +1,8 @@
-"""How the default bundle's parts are made. Each step keeps its result in a work folder, so a run can be resumed."""
+"""How the gate and the classifiers are made. Each step keeps its result in a work folder, so a run can be resumed."""
 
 import io
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,26 +18,29 @@ from adrwatch.models.training.corpus import Corpus, Example
 from adrwatch.models.training.dictionary import build_dictionary
 from adrwatch.models.training.loop import batches_of, console, fit
 from adrwatch.models.training.networks.backbone import load_tokenizer
-from adrwatch.models.training.networks.char_lstm import HierarchicalCharLstm
-from adrwatch.models.training.networks.phrase_encoder import PhraseEncoder
 from adrwatch.models.training.networks.post_encoder import PostEncoder
-from adrwatch.models.training.phrases import Phrases
 from adrwatch.models.training.posts import Posts
+from adrwatch.models.training.soft_labels import Opinion
+from adrwatch.models.training.teachers import opinions
 
 
 @dataclass(frozen=True)
 class Settings:
-    encoder: str
-    epochs: int  # of the post encoder; the normalizer's networks take several times as many
-    members: int  # character LSTMs
-    seed: int
+    encoder: str = "intfloat/e5-small-v2"
+    phrase_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    epochs: int = 3  # of the post encoder; the normalizer's networks take several times as many
+    rate: float = 1e-4  # of the post encoder
+    members: int = 3  # character LSTMs
+    teachers: Sequence[Path] = ()
+    seed: int = 0
 
 
 class Recipe:
-    def __init__(self, corpus: Corpus, open_names: Path, settings: Settings, work: Path) -> None:
+    """`symptoms` are names of reactions, whose words the dictionary must not take for misspelt drugs."""
+
+    def __init__(self, corpus: Corpus, symptoms: Iterable[str], settings: Settings, work: Path) -> None:
         self.settings, self.work = settings, work
-        self.phrases = Phrases(corpus, open_names)
-        dictionary = self._kept("drugs.json", lambda: self._dictionary(corpus))
+        dictionary = self._kept("drugs.json", lambda: self._dictionary(corpus, symptoms))
         self.lexicon = Lexicon(msgspec.json.decode(dictionary, type=dict[str, Entry]))
         self.posts = Posts(corpus, self.lexicon)
 
@@ -56,31 +59,15 @@ class Recipe:
         return self._kept("linear.npz", make)
 
     def post_encoder(self) -> PostEncoder:
+        if self.settings.teachers:
+            self.posts.consult(self._teachers_say)
         kept = self._kept("doubt.json", lambda: msgspec.json.encode(sparse.held_out_scores(self.posts.adr, "adr")))
-        doubt, rng = msgspec.json.decode(kept), self._seeded("posts")
+        doubt, rng = msgspec.json.decode(kept), random.Random(f"{self.settings.seed} posts")
+        torch.manual_seed(rng.getrandbits(32))
         network, batches = PostEncoder(self.settings.encoder), []
         for _ in range(self.settings.epochs):
             batches += batches_of(self.posts.epoch(doubt, self._near_misses, rng), 32, network.length, rng)
-        fit(network, batches, network.optimizer(1e-4, head_rate=1e-3), self.work / "post-encoder.pt")
-        return network
-
-    def phrase_encoder(self) -> PhraseEncoder:
-        rng, labelled = self._seeded("phrases"), self.phrases.own + self.phrases.others
-        network, batches = PhraseEncoder(self.settings.encoder, len(self.phrases.terms)), []
-        scraps = len(labelled) // 12
-        network.start_from(labelled + self.phrases.non_reactions(scraps, rng))
-        for _ in range(2 * self.settings.epochs):
-            batches += batches_of(labelled + self.phrases.non_reactions(scraps, rng), 64, network.length, rng)
-        fit(network, batches, network.optimizer(8e-5, head_rate=1e-3), self.work / "phrase-encoder.pt")
-        return network
-
-    def char_lstm(self, member: int) -> HierarchicalCharLstm:
-        rng = self._seeded(f"char-lstm-{member}")
-        network, batches = HierarchicalCharLstm(self.phrases.tweeted), []
-        for _ in range(5 * self.settings.epochs):
-            batches += batches_of(self.phrases.for_lstm(rng), 32, lambda example: len(example.text), rng)
-        optimizer = torch.optim.RMSprop(network.parameters(), lr=0.004, alpha=0.95)
-        fit(network, batches, optimizer, self.work / f"char-lstm-{member}.pt")
+        fit(network, batches, network.optimizer(self.settings.rate, head_rate=1e-3), self.work / "post-encoder.pt")
         return network
 
     @cached_property
@@ -89,15 +76,15 @@ class Recipe:
         passes = Gate(*self.gate, self.lexicon)
         return [post for post in self.posts.everyday if passes(post.text)]
 
-    def _dictionary(self, corpus: Corpus) -> bytes:
-        english = set(filter(str.isalpha, load_tokenizer(self.settings.encoder).get_vocab()))
-        english |= {word for phrase in self.phrases.others for word in name_key(phrase.text).split()}
-        return msgspec.json.encode(build_dictionary(corpus.drug_tweets(), corpus.everyday_tweets(), english))
+    def _teachers_say(self, texts: list[str]) -> list[Opinion]:
+        kept = self._kept("teachers.json", lambda: msgspec.json.encode(opinions(self.settings.teachers, texts)))
+        return msgspec.json.decode(kept, type=list[Opinion])
 
-    def _seeded(self, step: str) -> random.Random:
-        rng = random.Random(f"{self.settings.seed} {step}")
-        torch.manual_seed(rng.getrandbits(32))
-        return rng
+    def _dictionary(self, corpus: Corpus, symptoms: Iterable[str]) -> bytes:
+        pieces = load_tokenizer(self.settings.encoder).get_vocab()
+        english = {piece.removeprefix("Ġ") for piece in pieces if piece.isalpha()}  # RoBERTa's sign for a space
+        english |= {word for symptom in symptoms for word in name_key(symptom).split()}
+        return msgspec.json.encode(build_dictionary(corpus.drug_tweets(), corpus.everyday_tweets(), english))
 
     def _kept(self, name: str, make: Callable[[], bytes]) -> bytes:
         path = self.work / name

@@ -39,6 +39,10 @@ def load_tokenizer(pretrained: str) -> Tokenizer:
     return tokenizer
 
 
+def mean(tokens: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    return (tokens * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
+
+
 class Backbone(Network):
     def __init__(self, pretrained: str) -> None:
         super().__init__()
@@ -54,11 +58,16 @@ class Backbone(Network):
 
     def read(self, texts: Sequence[str]) -> tuple[list[Encoding], torch.Tensor, torch.Tensor]:
         """The texts' encodings, a vector for each token, and each text's mean vector."""
+        encodings, layers, mask = self.read_layers(texts)
+        return encodings, layers[-1], mean(layers[-1], mask)
+
+    def read_layers(self, texts: Sequence[str]) -> tuple[list[Encoding], Sequence[torch.Tensor], torch.Tensor]:
+        """The texts' encodings, the tokens' vectors at each depth from 0, and a mask that is false on padding."""
         encodings = [self.tokenizer.encode(text) for text in texts]
         ids = pad_sequence([torch.tensor(encoding.ids) for encoding in encodings], True, -1).to(self.device)
-        mask = (ids >= 0).unsqueeze(-1)
-        tokens = self.bert(ids.where(ids >= 0, self.bert.config.pad_token_id), ids >= 0).last_hidden_state
-        return encodings, tokens, (tokens * mask).sum(1) / mask.sum(1)
+        mask = ids >= 0
+        output = self.bert(ids.where(mask, self.bert.config.pad_token_id), mask, output_hidden_states=True)
+        return encodings, output.hidden_states, mask
 
     def optimizer(self, rate: float, head_rate: float) -> torch.optim.Optimizer:
         heads = [parameter for name, parameter in self.named_parameters() if not name.startswith("bert.")]

@@ -1,0 +1,46 @@
+"""The post encoder as the stages that the `encoder` member serves, one for each exit."""
+
+from functools import partial, reduce
+
+import numpy as np
+from onnx import TensorProto
+
+from adrwatch.models.members.encoder import SETTLED, TOKENS
+from adrwatch.models.tasks import NO, POST_TASKS
+from adrwatch.models.training.export.graph import RUNTIME, Graph, Value
+from adrwatch.models.training.export.transformer import IDS, Transformer
+from adrwatch.models.training.networks.post_encoder import Exit, PostEncoder
+
+# A post leaves early when it is this sure to report no reaction, and of its likeliest class in the other tasks.
+SURE = {"adr": 0.9, "intake": 0.75, "mention": 0.95}
+
+
+def export_post_encoder(network: PostEncoder) -> list[bytes]:
+    stages, done = [], 0
+    for way_out in network.exits:
+        graph = Graph()
+        encoder = Transformer(graph, network.bert)
+        tokens = encoder.layers("earlier" if done else encoder.embed("ids"), range(done, way_out.depth))
+        outputs = _answers(graph, way_out, tokens, encoder.mean(tokens))
+        if way_out is not network.exits[-1]:
+            outputs |= {TOKENS: tokens, SETTLED: _settled(graph, outputs)}
+        inputs = {"earlier": (TensorProto.FLOAT, ("texts", "tokens", "width"))} if done else {"ids": IDS}
+        stages.append(graph.serialize(inputs, outputs))
+        done = way_out.depth
+    return stages
+
+
+def _answers(graph: Graph, way_out: Exit, tokens: Value, means: Value) -> dict[str, Value]:
+    posts = graph.op("Add", means, graph.op("Gelu", graph.linear(means, *way_out.hidden.parameters()), domain=RUNTIME))
+    return {
+        task: graph.op("Softmax", graph.linear(posts if task in POST_TASKS else tokens, *head.parameters()))
+        for task, head in way_out.heads.items()
+    }
+
+
+def _settled(graph: Graph, answers: dict[str, Value]) -> Value:
+    def is_sure(task: str) -> Value:
+        classes = graph.op("Gather", answers[task], np.array([NO]), axis=1) if task == "adr" else answers[task]
+        return graph.op("Greater", graph.op("ReduceMax", classes, axes=[1], keepdims=0), np.float32(SURE[task]))
+
+    return graph.op("Cast", reduce(partial(graph.op, "And"), map(is_sure, SURE)), to=TensorProto.FLOAT)
