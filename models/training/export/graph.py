@@ -1,7 +1,7 @@
 """A small builder of ONNX graphs with int8 weights."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,6 +14,15 @@ Operand = Value | torch.Tensor | NDArray[Any] | np.generic
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's fused operators
 # Weights take seven bits, because AVX2 adds pairs of products in 16 bits and would saturate on eight.
 WEIGHT_RANGE = 63
+HEADROOM = 1.2  # of a fixed scale, over the largest value that was measured
+
+
+class Spread(NamedTuple):
+    """The values that each input of a linear layer was seen to take."""
+
+    low: torch.Tensor
+    high: torch.Tensor
+    mean: torch.Tensor
 
 
 def quantize(weights: torch.Tensor, limit: int = WEIGHT_RANGE) -> tuple[torch.Tensor, torch.Tensor]:
@@ -36,15 +45,31 @@ class Graph:
         self._nodes.append(helper.make_node(kind, list(map(self._value, operands)), names, **attributes))
         return names
 
-    def linear(self, rows: Value, weight: torch.Tensor, bias: torch.Tensor | None = None) -> Value:
-        """An int8 linear layer. Each row has its own scale: one for the whole batch would couple its texts."""
+    def linear(self, rows: Value, weight: torch.Tensor, bias: torch.Tensor | None = None, floor: float = 0) -> Value:
+        """An int8 linear layer. Each row has its own scale: one for the whole batch would couple its texts.
+
+        Inputs that never fall below a negative `floor` are rounded more finely, and in one pass less.
+        """
         integers, scales = quantize(weight)
-        largest = self.op("Max", self.op("ReduceMax", self.op("Abs", rows), axes=[-1]), np.float32(1e-9))
-        step, zero = np.float32(1 / 127), np.uint8(128)
-        quantized = self.op("QuantizeLinear", self.op("Div", rows, largest), step, zero)
-        product = self.op("MatMulIntegerToFloat", quantized, integers.T, step, scales, zero, domain=RUNTIME)
-        rescaled = self.op("Mul", product, largest)
+        zero = 26 if floor else 128
+        sizes, least = (rows, -floor * (255 - zero) / zero) if floor else (self.op("Abs", rows), 1e-9)
+        largest = self.op("Max", self.op("ReduceMax", sizes, axes=[-1]), np.float32(least))
+        scaled = self.op("Mul", rows, self.op("Reciprocal", largest))
+        rescaled = self.op("Mul", self._product(scaled, 1 / (255 - zero), zero, integers, scales), largest)
         return rescaled if bias is None else self.op("Add", rescaled, bias)
+
+    def measured_linear(self, rows: Value, weight: torch.Tensor, bias: torch.Tensor, spread: Spread) -> Value:
+        """A quicker and more exact int8 linear layer, on a fixed scale.
+
+        A few inputs are far larger than the rest. Each is centred, and shares its size with its weights (SmoothQuant).
+        """
+        centre, reach = (spread.high + spread.low) / 2, ((spread.high - spread.low) / 2).clamp(min=1e-6)
+        shares = (reach / weight.norm(dim=0).clamp(min=1e-6)).sqrt()
+        integers, scales = quantize(weight * shares)
+        # The bias also makes up for the rounding of the weights, on the mean input.
+        bias = bias + weight @ spread.mean - scales * (integers.float() @ ((spread.mean - centre) / shares))
+        evened = self.op("Mul", self.op("Sub", rows, centre), 1 / shares)
+        return self._product(evened, HEADROOM * float((reach / shares).max()) / 127, 128, integers, scales, bias)
 
     def serialize(self, inputs: Mapping[str, tuple[int, Sequence[str]]], outputs: Mapping[str, Value]) -> bytes:
         """`inputs` gives each input's element type and the names of its axes."""
@@ -57,6 +82,13 @@ class Graph:
         )
         operator_sets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
         return bytes(helper.make_model(graph, opset_imports=operator_sets, ir_version=8).SerializeToString())
+
+    def _product(
+        self, rows: Value, step: float, zero: int, integers: torch.Tensor, scales: torch.Tensor, bias: Operand = ""
+    ) -> Value:
+        unit, middle = np.float32(step), np.uint8(zero)
+        rounded = self.op("QuantizeLinear", rows, unit, middle)
+        return self.op("MatMulIntegerToFloat", rounded, integers.T, unit, scales, middle, "", bias, domain=RUNTIME)
 
     def _value(self, operand: Operand) -> Value:
         if isinstance(operand, str):

@@ -8,6 +8,7 @@ from onnx import TensorProto
 from adrwatch.models.members.encoder import SETTLED, TOKENS
 from adrwatch.models.tasks import NO, POST_TASKS
 from adrwatch.models.training.export.graph import RUNTIME, Graph, Value
+from adrwatch.models.training.export.spreads import measure_spreads
 from adrwatch.models.training.export.transformer import IDS, Transformer
 from adrwatch.models.training.networks.post_encoder import Exit, PostEncoder
 
@@ -16,10 +17,10 @@ SURE = {"adr": 0.9, "intake": 0.75, "mention": 0.95}
 
 
 def export_post_encoder(network: PostEncoder) -> list[bytes]:
-    stages, done = [], 0
+    stages, done, spreads = [], 0, measure_spreads(network.bert, network.tokenizer)
     for way_out in network.exits:
         graph = Graph()
-        encoder = Transformer(graph, network.bert)
+        encoder = Transformer(graph, network.bert, spreads)
         tokens = encoder.layers("earlier" if done else encoder.embed("ids"), range(done, way_out.depth))
         outputs = _answers(graph, way_out, tokens, encoder.mean(tokens))
         if way_out is not network.exits[-1]:

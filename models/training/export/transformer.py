@@ -1,18 +1,23 @@
 """A BERT or RoBERTa encoder as part of a graph. A batch holds texts of one length, so there is no mask."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import torch
 from onnx import TensorProto
 from transformers import PreTrainedModel
 
-from adrwatch.models.training.export.graph import RUNTIME, Graph, Value, quantize
+from adrwatch.models.training.export.graph import RUNTIME, Graph, Spread, Value, quantize
 
 IDS = (TensorProto.INT64, ("texts", "tokens"))
+GELU_FLOOR = -0.171
 
 
 class Transformer:
-    def __init__(self, graph: Graph, model: PreTrainedModel) -> None:
-        self._graph, self._weights, self._config = graph, model.state_dict(), model.config
+    """With the `spreads` that `measure_spreads` gives, it is quicker and nearer to the network."""
+
+    def __init__(self, graph: Graph, model: PreTrainedModel, spreads: Mapping[str, Spread] | None = None) -> None:
+        self._graph, self._weights, self._config, self._spreads = graph, model.state_dict(), model.config, spreads
 
     def embed(self, ids: Value, segments: Value | None = None) -> Value:
         graph, weights = self._graph, self._weights
@@ -38,8 +43,10 @@ class Transformer:
             attended = graph.op("MultiHeadAttention", *parts, num_heads=heads, domain=RUNTIME)
             mixed = self._dense(attended, f"{layer}.attention.output.dense")
             tokens = self._add_and_normalize(tokens, mixed, f"{layer}.attention.output")
-            hidden = graph.op("Gelu", self._dense(tokens, f"{layer}.intermediate.dense"), domain=RUNTIME)
-            tokens = self._add_and_normalize(tokens, self._dense(hidden, f"{layer}.output.dense"), f"{layer}.output")
+            hidden = graph.op("FastGelu", self._dense(tokens, f"{layer}.intermediate.dense"), domain=RUNTIME)
+            # Here a few tokens have values so large that no fixed scale would do for the others.
+            narrowed = graph.linear(hidden, *self._parameters(f"{layer}.output.dense"), floor=GELU_FLOOR)
+            tokens = self._add_and_normalize(tokens, narrowed, f"{layer}.output")
         return tokens
 
     def mean(self, tokens: Value) -> Value:
@@ -48,8 +55,13 @@ class Transformer:
         return self._graph.op("Flatten", pooled)
 
     def _dense(self, rows: Value, *names: str) -> Value:
+        if self._spreads:
+            return self._graph.measured_linear(rows, *self._parameters(*names), self._spreads[names[0]])
+        return self._graph.linear(rows, *self._parameters(*names))
+
+    def _parameters(self, *names: str) -> tuple[torch.Tensor, torch.Tensor]:
         weight, bias = (torch.cat([self._weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
-        return self._graph.linear(rows, weight, bias)
+        return weight, bias
 
     def _add_and_normalize(self, left: Value, right: Value, name: str) -> Value:
         scale, shift = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
