@@ -10,6 +10,7 @@ from adrwatch.models.evaluation.answers import NOTHING, Answer
 from adrwatch.models.evaluation.bootstrap import f1, interval, ratio
 from adrwatch.models.serving.findings import DIGITS
 from adrwatch.models.tasks import NORM
+from adrwatch.models.training.corpus import Span
 from adrwatch.models.training.labelled import LABELS, SPANS, Row
 
 Pair = tuple[str, str]  # what was wanted, and what was said
@@ -55,17 +56,21 @@ def errors(task: str, rows: Sequence[Row], answers: Sequence[Answer]) -> Iterato
             yield {"line": row.line, "text": row.text, **both, "score": answer.score}
 
 
+def match_spans(found: Sequence[Span], wanted: Sequence[Span], overlap: float) -> list[int | None]:
+    """For each found span, the place of the wanted one that it matches. None is matched twice."""
+    matches: list[int | None] = []
+    for start, end in found:
+        shares = [(min(end, b) - max(start, a)) / (max(end, b) - min(start, a)) for a, b in wanted]
+        matches.append(next((n for n, share in enumerate(shares) if share >= overlap and n not in matches), None))
+    return matches
+
+
 def _pairs(task: str, row: Row, answer: Answer, overlap: float = HALF) -> list[Pair]:
     if task != SPANS:
         return [(row.label, answer.label)]
-    unmatched, pairs = list(row.spans), []
-    for start, end in answer.spans:
-        shares = [(min(end, b) - max(start, a)) / (max(end, b) - min(start, a)) for a, b in unmatched]
-        match = next((n for n, share in enumerate(shares) if share >= overlap), None)
-        pairs.append((NOTHING if match is None else REACTION, REACTION))
-        if match is not None:
-            del unmatched[match]
-    return pairs + [(REACTION, NOTHING)] * len(unmatched)
+    matches = match_spans(answer.spans, row.spans, overlap)
+    missed = len(row.spans) - len({*matches} - {None})
+    return [(NOTHING if match is None else REACTION, REACTION) for match in matches] + [(REACTION, NOTHING)] * missed
 
 
 def _counts(pairs: Sequence[Sequence[Pair]]) -> Any:
