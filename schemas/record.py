@@ -42,12 +42,18 @@ class Drug(Struct, frozen=True):
     name: str
 
 
-class Term(Struct, frozen=True):
-    """A MedDRA preferred term. The name is null for the few codes that no open table names."""
+class Term(Struct, frozen=True, omit_defaults=True):
+    """A MedDRA preferred term. The name is null for the few codes that no open table names.
+
+    The primary system organ class and the MedDRA version are there only where a user's own release was loaded.
+    """
 
     code: str
     name: str | None
     score: Score
+    organ_class: str | None = None
+    organ_class_code: str | None = None
+    version: str | None = None
 
 
 class Reaction(Struct, frozen=True):

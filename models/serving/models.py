@@ -9,18 +9,17 @@ from msgspec.structs import replace
 from adrwatch.models.bundle import DEFAULT, Bundle
 from adrwatch.models.drugs.lexicon import Entry, Lexicon
 from adrwatch.models.drugs.user_list import read_user_list
-from adrwatch.models.members import Member, Prediction
+from adrwatch.models.members import Member
 from adrwatch.models.serving.calibration import Calibrated, Calibration
 from adrwatch.models.serving.ensemble import Ensemble
-from adrwatch.models.serving.findings import DIGITS, Findings, decide
+from adrwatch.models.serving.findings import Findings, decide
 from adrwatch.models.serving.gate import Gate
 from adrwatch.models.serving.guests import Folders, Guests, WithGuests
+from adrwatch.models.serving.normalizer import Coding, Normalizer
 from adrwatch.models.serving.reader import Reading, read
-from adrwatch.models.tasks import NO_TERM, NORM
 from adrwatch.schemas import Term
 from adrwatch.schemas.errors import UserError
 
-LONGEST_PHRASE = 500  # characters; a longer text is no reaction phrase
 _AT_ONCE = 512  # texts whose probabilities are in memory together
 
 
@@ -29,7 +28,8 @@ class Models:
 
     `bundle` is a folder that `adrwatch train` wrote, and `drugs` a file of further drug names. The systems in
     `add_systems` join their tasks' ensembles, and those in `use_systems` take their place. `adr_recall` or
-    `adr_precision` moves the ADR threshold to where the bundle measured that figure.
+    `adr_precision` moves the ADR threshold to where the bundle measured that figure. `meddra` is the folder of a
+    licensed MedDRA release, to whose terms reactions are then coded.
     """
 
     def __init__(
@@ -38,6 +38,7 @@ class Models:
         drugs: Path | str | None = None,
         threads: int = 1,
         *,
+        meddra: Path | str | None = None,
         add_systems: Folders = None,
         use_systems: Folders = None,
         adr_recall: float | None = None,
@@ -45,6 +46,7 @@ class Models:
     ) -> None:
         self._bundle = Bundle(Path(bundle or DEFAULT))
         self._drugs = Path(drugs) if drugs else None
+        self._meddra = Path(meddra) if meddra else None
         self._threads = threads
         self._manifest = self._bundle.manifest
         self._guests = Guests.open(add_systems, use_systems, threads)
@@ -56,10 +58,12 @@ class Models:
                 raise UserError("--adr-recall and --adr-precision hold for the bundle alone; leave out the ADR system")
             self._thresholds = replace(self._thresholds, adr=self._calibration.adr_threshold(adr_recall, adr_precision))
             self.version += f"@{self._thresholds.adr}"
+        if meddra:
+            _ = self._normalizer  # a bad release fails now, and a new one is indexed once and not by every thread
 
     def load(self) -> None:
         """Load and check every part now."""
-        _ = self.gate, self._classifiers, self._normalizers, self._terms
+        _ = self.gate, self._classifiers, self._normalizer
         self._guests.load()
 
     @cached_property
@@ -75,20 +79,16 @@ class Models:
         """The scores that `classify` applies its thresholds to."""
         return read(texts, WithGuests(self._classifiers, self._guests), self._lexicon)
 
-    def normalize(self, phrases: Sequence[str]) -> list[Term | None]:
-        """Each phrase's MedDRA preferred term, or None where none is a credible match."""
-        phrases = [phrase.encode(errors="replace").decode() for phrase in phrases]  # half of a surrogate pair
-        worded = {phrase for phrase in phrases if len(phrase) <= LONGEST_PHRASE and any(map(str.isalpha, phrase))}
-        terms: dict[str, Term | None] = {}
-        for batch in _batches(sorted(worded, key=len)):
-            terms.update(zip(batch, map(self._term, self._normalizers.predict(batch)), strict=True))
-        return [terms.get(phrase) for phrase in phrases]
+    def normalize(self, phrases: Sequence[str], *, in_posts: bool = False) -> list[Term | None]:
+        """Each phrase's MedDRA preferred term, or None where none is a credible match.
 
-    def _term(self, prediction: Prediction) -> Term | None:
-        scores = prediction.probabilities[NORM]
-        best = int(scores.argmax())
-        score = round(float(scores[best]), DIGITS)
-        return Term(*self._terms[best], score) if best != NO_TERM and score >= self._manifest.thresholds.term else None
+        `in_posts` is for reactions that `classify` found, which are coded as people do who see the whole post.
+        """
+        return [coding.term for coding in self._normalizer.code(phrases, in_posts=in_posts)]
+
+    def rank_terms(self, phrases: Sequence[str], top: int) -> list[Coding]:
+        """What `normalize` gives for each phrase, and its `top` likeliest terms."""
+        return self._normalizer.code(phrases, max(top, 0))
 
     @cached_property
     def _lexicon(self) -> Lexicon:
@@ -101,12 +101,8 @@ class Models:
         return Calibrated(ensemble, self._calibration.scalings)
 
     @cached_property
-    def _normalizers(self) -> Ensemble:
-        return Ensemble.load(self._bundle, self._manifest.normalizers, self._threads)
-
-    @cached_property
-    def _terms(self) -> list[tuple[str, str | None]]:
-        return self._bundle.table("terms.json", list[tuple[str, str | None]])
+    def _normalizer(self) -> Normalizer:
+        return Normalizer(self._bundle, self._threads, self._meddra)
 
 
 def _batches(texts: Sequence[str]) -> list[Sequence[str]]:

@@ -19,6 +19,10 @@ Drugs = Annotated[
     Path | None,
     typer.Option(envvar="ADRWATCH_DRUGS", metavar="FILE", help="Your own drug names, which always pass the gate."),
 ]
+Meddra = Annotated[
+    Path | None,
+    typer.Option(envvar="ADRWATCH_MEDDRA", metavar="DIR", help="Code to all the terms of your MedDRA ASCII release."),
+]
 AddSystems = Annotated[
     list[Path] | None,
     typer.Option(
@@ -50,6 +54,7 @@ class ModelOptions:
 
     bundle: Bundle = None
     drugs: Drugs = None
+    meddra: Meddra = None
     add_systems: AddSystems = None
     use_systems: UseSystems = None
     adr_recall: AdrRecall = None

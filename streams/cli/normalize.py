@@ -13,12 +13,16 @@ from adrwatch.streams.cli.model_options import ModelOptions, with_normalizer
 Phrases = Annotated[
     list[str] | None, typer.Argument(metavar="[PHRASE]...", help="By default, one a line from standard input.")
 ]
+Top = Annotated[
+    int,
+    typer.Option(envvar="ADRWATCH_TOP", min=0, max=100, metavar="K", help="Add the K likeliest terms as alternatives."),
+]
 
 _MAX_LINE = 10_000  # bytes; a reaction takes a few words
 
 
 @with_normalizer
-def normalize(phrases: Phrases = None, *, model_options: ModelOptions) -> None:
+def normalize(phrases: Phrases = None, *, top: Top = 0, model_options: ModelOptions) -> None:
     """Code reaction phrases to MedDRA preferred terms.
 
     Prints a line of JSON for each phrase. Its code is null where no term is a credible match.
@@ -28,8 +32,9 @@ def normalize(phrases: Phrases = None, *, model_options: ModelOptions) -> None:
     models, done = model_options.models(), 0
     for lines in [list(map(os.fsencode, phrases))] if phrases and phrases != ["-"] else _lines_as_they_come():
         texts = [_text(line, number) for number, line in enumerate(lines, done + 1)]
-        for text, term in zip(texts, models.normalize(texts), strict=True):
-            found = {"text": text, **{name: term and getattr(term, name) for name in ("code", "name", "score")}}
+        for text, (term, alternatives) in zip(texts, models.rank_terms(texts, top), strict=True):
+            found = {"text": text, "code": None, "name": None, "score": None, **msgspec.to_builtins(term or {})}
+            found |= {"alternatives": alternatives} if top else {}
             sys.stdout.buffer.write(msgspec.json.encode(found) + b"\n")
         sys.stdout.buffer.flush()
         done += len(lines)

@@ -15,7 +15,7 @@ from adrwatch.models.members.encoder import Encoder
 from adrwatch.models.training import loop
 from adrwatch.models.training.corpus import Example
 from adrwatch.models.training.export.char_lstm import export_char_lstms
-from adrwatch.models.training.export.encoders import export_post_encoder
+from adrwatch.models.training.export.post_encoder import export_post_encoder
 from adrwatch.models.training.networks.char_lstm import HierarchicalCharLstm
 from adrwatch.models.training.networks.post_encoder import PostEncoder
 

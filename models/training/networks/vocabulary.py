@@ -37,8 +37,7 @@ def prune_vocabulary(network: Backbone, counts: Counter[int], size: int) -> None
         token["ids"] = [renumbered[old] for old in token["ids"]]
     network.tokenizer = Tokenizer.from_str(json.dumps(layout))
 
-    config, vectors = network.bert.config, network.bert.get_input_embeddings().weight.detach()
+    config, table = network.bert.config, network.bert.get_input_embeddings()
     config.vocab_size, config.pad_token_id = len(kept), renumbered[config.pad_token_id]
-    network.bert.set_input_embeddings(
-        torch.nn.Embedding(*vectors[kept].shape, config.pad_token_id, _weight=vectors[kept])
-    )
+    table.num_embeddings, table.padding_idx = config.vocab_size, config.pad_token_id
+    table.weight = torch.nn.Parameter(table.weight.detach()[kept])

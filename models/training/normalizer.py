@@ -1,0 +1,83 @@
+"""How the normalizer is made. Each network keeps a checkpoint in the work folder, so a run can be resumed."""
+
+import io
+import random
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+
+from adrwatch.models.bundle import MemberSpec
+from adrwatch.models.serving.voters import PRECEDENTS
+from adrwatch.models.tasks import NORM
+from adrwatch.models.training.corpus import Corpus
+from adrwatch.models.training.export.char_lstm import export_char_lstms
+from adrwatch.models.training.export.phrase_encoder import export_phrase_encoder
+from adrwatch.models.training.loop import batches_of, fit
+from adrwatch.models.training.networks.char_lstm import HierarchicalCharLstm
+from adrwatch.models.training.networks.phrase_encoder import PhraseEncoder
+from adrwatch.models.training.networks.vocabulary import piece_counts, prune_vocabulary
+from adrwatch.models.training.phrases import Phrases
+from adrwatch.models.training.recipe import Settings
+
+# The weights' sum is an inverse temperature. It was chosen on norm.dev, so that a score is the chance of being right.
+NORMALIZERS = [MemberSpec("encoder", "phrases", {NORM: 0.85}), MemberSpec("char_lstm", "char-lstm", {NORM: 0.15})]
+LAYERS = 4
+VOCABULARY = 18_000
+ENCODER_EPOCHS, LSTM_EPOCHS = 8, 20
+
+
+def train_normalizer(corpus: Corpus, knowledge: Path, settings: Settings, work: Path) -> dict[str, bytes]:
+    """The normalizer's files in a bundle, by name."""
+    phrases = Phrases(corpus, knowledge / "meddra_open_names.tsv")
+    encoder = _phrase_encoder(phrases, corpus, settings, work)
+    lstms = [_char_lstm(phrases, f"char-lstm-{member}", settings, work) for member in range(settings.members)]
+    vectors, classes = encoder.vectors(phrases.in_posts).half(), encoder.labels(phrases.in_posts)
+    np.savez_compressed(precedents := io.BytesIO(), vectors=vectors.numpy(), classes=classes.numpy())
+    return {
+        "terms.json": msgspec.json.encode(phrases.terms),
+        "phrases.onnx": export_phrase_encoder(encoder),
+        "phrases.tokenizer.json": encoder.tokenizer.to_str().encode(),
+        "char-lstm.onnx": export_char_lstms(lstms, len(phrases.terms)),
+        PRECEDENTS: precedents.getvalue(),
+    }
+
+
+def _phrase_encoder(phrases: Phrases, corpus: Corpus, settings: Settings, work: Path) -> PhraseEncoder:
+    rng, labelled = _seeded(settings, "phrases"), phrases.own + phrases.others
+    network, by_term = PhraseEncoder(settings.phrase_encoder, len(phrases.terms)).eval(), defaultdict(list)
+    for example in labelled:
+        by_term[example.classes[NORM]].append(example)
+    # The whole pretrained encoder places the terms, and the shortened one learns to reach them.
+    few_of_each = [example for found in by_term.values() for example in rng.sample(found, min(len(found), 8))]
+    network.start_from(few_of_each + phrases.non_reactions(200, rng))
+    network.shorten(LAYERS)
+
+    # Every piece of an open name stays, since a user's MedDRA release is written in their words.
+    medical = piece_counts(network.tokenizer, [*(example.text for example in labelled), *phrases.names])
+    counts = piece_counts(network.tokenizer, corpus.drug_tweets()) + Counter(dict.fromkeys(medical, 100))
+    prune_vocabulary(network, counts, VOCABULARY)
+    network.bert.get_input_embeddings().requires_grad_(False)  # or the words that no phrase has would be left behind
+
+    batches = []
+    for _ in range(ENCODER_EPOCHS):
+        batches += batches_of(phrases.for_encoder(rng), 64, network.length, rng)
+    fit(network, batches, network.optimizer(2e-4, head_rate=1e-3), work / "phrase-encoder.pt")
+    return network
+
+
+def _char_lstm(phrases: Phrases, name: str, settings: Settings, work: Path) -> HierarchicalCharLstm:
+    rng = _seeded(settings, name)
+    network, batches = HierarchicalCharLstm(phrases.tweeted), []
+    for _ in range(LSTM_EPOCHS):
+        batches += batches_of(phrases.for_lstm(rng), 32, lambda example: len(example.text), rng)
+    fit(network, batches, torch.optim.RMSprop(network.parameters(), lr=0.004, alpha=0.95), work / f"{name}.pt")
+    return network
+
+
+def _seeded(settings: Settings, step: str) -> random.Random:
+    rng = random.Random(f"{settings.seed} {step}")
+    torch.manual_seed(rng.getrandbits(32))
+    return rng
