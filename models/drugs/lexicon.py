@@ -3,8 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from adrwatch.models.drugs.spelling import Ingredients, Speller
@@ -20,7 +19,6 @@ Kind = Literal["common", "rare", "own", "ambiguous", "doubtful", "ordinary"]
 
 _SENTENCE_END = re.compile(r"[!?;\n]|,\s|(?<!\bst)\.\s", re.IGNORECASE)
 _DOSE = re.compile(r"(?<=[a-z]{5})\d{1,4}(?:mg|mcg|ml|g)?$")
-_REMEMBERED_WORDS = 2**16
 
 
 class Entry(NamedTuple):
@@ -70,7 +68,6 @@ class Lexicon:
             if entries[phrase].kind != "ambiguous":
                 for sign in ("", "#"):
                     self._phrases_with.setdefault(sign + max(parts, key=len), []).append(parts)
-        self._is_name = lru_cache(_REMEMBERED_WORDS)(self._telling)
 
     def find(self, text: str) -> list[Mention]:
         """Every name in the text, from the left, taking the longest at each place."""
@@ -84,12 +81,19 @@ class Lexicon:
             place += size
         return mentions
 
-    def names_a_medicine(self, text: str, its_words: set[str]) -> bool:
-        """Whether `find` gives a name that is no everyday word. Quick where the answer is no."""
-        may = any(map(self._is_name, its_words)) or any(
+    def hints_at_a_medicine(self, word: str) -> bool:
+        """True of at least one word in every text that `names_a_medicine`."""
+        return word in self._phrases_with or self._telling(word)
+
+    def names_a_medicine(self, text: str, its_words: set[str], hints: Collection[str]) -> bool:
+        """Whether `find` gives a name that is no everyday word. Quick where the answer is no.
+
+        `hints` are those of its words that hint at a medicine, or more of them.
+        """
+        may = any(map(self._telling, hints)) or any(
             all(part in its_words or f"#{part}" in its_words for part in phrase)
-            for clue in self._phrases_with.keys() & its_words
-            for phrase in self._phrases_with[clue]
+            for hint in hints
+            for phrase in self._phrases_with.get(hint, ())
         )
         return may and any(found.kind != "ambiguous" for found in self.find(text))
 

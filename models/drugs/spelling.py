@@ -12,14 +12,15 @@ SHORTEST_BY_TYPO = 7
 SHORTEST_IN_HASHTAG = 5
 LONGEST_NAME = 30
 
-_SOFT_C = re.compile(r"c(?=[eiy])")
-_ALIKE = str.maketrans("eiouycqz", "aaaaakks")
-_REPEATS = re.compile(r"(?<=(.))\1+")
+_ALIKE = bytes.maketrans(b"eiouycqz", b"aaaaakks")
+_REPEATS = re.compile(r"(.)(?=\1)")
 
 
 def _sound(word: str) -> str:
     """A key that ignores the letters people get wrong when they spell a name by ear."""
-    return _REPEATS.sub("", _SOFT_C.sub("s", word).replace("ph", "f").translate(_ALIKE))
+    if "c" in word:
+        word = word.replace("ce", "se").replace("ci", "si").replace("cy", "sy")
+    return _REPEATS.sub("", word.replace("ph", "f").encode().translate(_ALIKE).decode())
 
 
 def _one_letter_less(word: str) -> Iterator[str]:

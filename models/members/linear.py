@@ -26,15 +26,17 @@ def features(text: str) -> NDArray[np.int64]:
 
 def tf_idf(buckets: NDArray[np.int64], idf: NDArray[np.float32]) -> NDArray[np.float32]:
     """The buckets' values. Words and characters each get unit length, so that neither drowns the other."""
-    parts = np.split(idf[buckets], [int(buckets.searchsorted(BUCKETS))])
-    return np.concatenate([part / (np.sqrt((part * part).sum()) or 1) for part in parts])
+    values, first_character = idf.take(buckets), buckets.searchsorted(BUCKETS)
+    for part in (values[:first_character], values[first_character:]):
+        part /= np.sqrt((part * part).sum()) or 1
+    return values
 
 
 def _bucket(gram: str) -> int:
     return crc32(gram.encode()) % BUCKETS
 
 
-@lru_cache(2**12)
+@lru_cache(2**13)
 def _character_buckets(word: str) -> tuple[int, ...]:
     padded = f" {word} "
     return tuple(BUCKETS + _bucket(padded[n : n + size]) for size in (3, 4, 5) for n in range(len(padded) - size + 1))
@@ -52,7 +54,9 @@ class Linear:
 
     def _predict(self, buckets: NDArray[np.int64]) -> Prediction:
         values = tf_idf(buckets, self._idf)
-        return Prediction({task: softmax(values @ rows[buckets] + rows[-1]) for task, rows in self._weights.items()})
+        return Prediction(
+            {task: softmax(values @ rows.take(buckets, 0) + rows[-1]) for task, rows in self._weights.items()}
+        )
 
 
 def load(bundle: Bundle, name: str, threads: int) -> Linear:

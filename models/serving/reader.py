@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from adrwatch.models.drugs.lexicon import Lexicon, Mention
 from adrwatch.models.members import Member, Prediction, Probabilities
@@ -11,8 +12,7 @@ from adrwatch.models.serving.windows import Window, windows
 from adrwatch.models.tasks import NO_INTAKE, OUTSIDE, SPAN_TASKS, YES
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(Struct, frozen=True, gc=False):
     start: int
     end: int
     reaction: Probabilities  # of each tag
