@@ -10,11 +10,13 @@ from adrwatch.models.bundle import DEFAULT, Bundle
 from adrwatch.models.drugs.lexicon import Entry, Lexicon
 from adrwatch.models.drugs.user_list import read_user_list
 from adrwatch.models.members import Member
+from adrwatch.models.runtime import opening_on_gpu
 from adrwatch.models.serving.calibration import Calibrated, Calibration
 from adrwatch.models.serving.ensemble import Ensemble
 from adrwatch.models.serving.findings import Findings, decide
 from adrwatch.models.serving.gate import Gate
 from adrwatch.models.serving.guests import Folders, Guests, WithGuests
+from adrwatch.models.serving.memory import Remembering
 from adrwatch.models.serving.normalizer import Coding, Normalizer
 from adrwatch.models.serving.reader import Reading, read
 from adrwatch.schemas import Term
@@ -29,7 +31,8 @@ class Models:
     `bundle` is a folder that `adrwatch train` wrote, and `drugs` a file of further drug names. The systems in
     `add_systems` join their tasks' ensembles, and those in `use_systems` take their place. `adr_recall` or
     `adr_precision` moves the ADR threshold to where the bundle measured that figure. `meddra` is the folder of a
-    licensed MedDRA release, to whose terms reactions are then coded.
+    licensed MedDRA release, to whose terms reactions are then coded. With `device` "cuda", every part loads at once,
+    on a GPU.
     """
 
     def __init__(
@@ -43,6 +46,7 @@ class Models:
         use_systems: Folders = None,
         adr_recall: float | None = None,
         adr_precision: float | None = None,
+        device: str = "cpu",
     ) -> None:
         self._bundle = Bundle(Path(bundle or DEFAULT))
         self._drugs = Path(drugs) if drugs else None
@@ -58,6 +62,12 @@ class Models:
                 raise UserError("--adr-recall and --adr-precision hold for the bundle alone; leave out the ADR system")
             self._thresholds = replace(self._thresholds, adr=self._calibration.adr_threshold(adr_recall, adr_precision))
             self.version += f"@{self._thresholds.adr}"
+        self._findings = Remembering(self._classify)
+        if device == "cuda":
+            with opening_on_gpu():
+                self.load()
+        elif device != "cpu":
+            raise UserError(f"there is no device {device!r}; choose cpu or cuda")
         if meddra:
             _ = self._normalizer  # a bad release fails now, and a new one is indexed once and not by every thread
 
@@ -73,6 +83,9 @@ class Models:
 
     def classify(self, texts: Sequence[str]) -> list[Findings]:
         """Verdicts, drugs and reactions for texts that passed the gate."""
+        return self._findings(texts)
+
+    def _classify(self, texts: Sequence[str]) -> list[Findings]:
         return [decide(reading, self._thresholds) for batch in _batches(texts) for reading in self.read(batch)]
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
@@ -102,7 +115,7 @@ class Models:
 
     @cached_property
     def _normalizer(self) -> Normalizer:
-        return Normalizer(self._bundle, self._threads, self._meddra)
+        return Normalizer(self._bundle, self._threads, self._meddra, self._guests)
 
 
 def _batches(texts: Sequence[str]) -> list[Sequence[str]]:

@@ -46,6 +46,7 @@ AdrPrecision = Annotated[
     float | None,
     typer.Option(envvar="ADRWATCH_ADR_PRECISION", metavar="X", help="Or aim for this share of flags to be right."),
 ]
+Device = Annotated[str, typer.Option(envvar="ADRWATCH_DEVICE", metavar="cpu|cuda", help="Where the networks run.")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +60,7 @@ class ModelOptions:
     use_systems: UseSystems = None
     adr_recall: AdrRecall = None
     adr_precision: AdrPrecision = None
+    device: Device = "cpu"
 
     def models(self) -> "Models":
         from adrwatch.models import Models

@@ -1,0 +1,55 @@
+"""What saves time must change no answer."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from adrwatch.models import Models
+from adrwatch.models.drugs.lexicon import Entry, Lexicon
+from adrwatch.models.serving import gate, memory
+from adrwatch.models.text import words
+
+WEIGHTS = {"pill": 6, "took": 4, "#meds": 10, "joke": -5}
+LEXICON = Lexicon(
+    {
+        "zoloft": Entry("common", ("sertraline",)),
+        "night nurse": Entry("rare", ("promethazine",)),
+        "perks": Entry("ambiguous", ("oxycodone",)),
+    }
+)
+GATE = gate.Gate(WEIGHTS, 10, LEXICON)
+PIECES = [*WEIGHTS, "Zoloft", "zolloft", "night", "nurse", "perks", "http://", "x" * 64, *" \u00a0\n#@_.-😭é"]
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " "])).map("".join), max_size=6).map("".join))
+def test_the_gate_passes_what_its_weights_or_the_dictionary_call_for(text):
+    weighty = sum(WEIGHTS.get(word, 0) for word in set(words(text))) >= 10
+    assert GATE(text) == (weighty or any(found.kind != "ambiguous" for found in LEXICON.find(text)))
+
+
+@pytest.fixture
+def lengths():
+    """A remembering `len`, and the texts that it had to measure."""
+    asked = []
+    return memory.Remembering(lambda texts: asked.extend(texts) or [*map(len, texts)]), asked
+
+
+def test_a_repeated_text_is_scored_once(lengths):
+    remembering, asked = lengths
+    assert remembering(["a", "bb", "a"]) + remembering(["ccc", "bb"]) == [1, 2, 1, 3, 2]
+    assert asked == ["a", "bb", "ccc"]
+
+
+def test_a_text_is_forgotten_unless_it_keeps_coming(lengths):
+    remembering, asked = lengths
+    remembering(["once"])
+    for n in range(30):
+        remembering(["viral", f"{n:{memory.CHARACTERS // 10}}"])
+    remembering(["once"])
+    assert (asked.count("once"), asked.count("viral")) == (2, 1)
+
+
+def test_a_remembered_answer_is_the_fresh_one(models):
+    texts = ["this zoloft is giving me terrible headaches", "took two advil"]
+    assert models.classify(texts + texts)[2:] == models.classify(texts) == Models().classify(texts[::-1])[::-1]
