@@ -1,7 +1,7 @@
 """ONNX Runtime, as every network is served."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from importlib.util import find_spec
 
@@ -40,10 +40,11 @@ def _open_on_gpu(graph: bytes, options: onnxruntime.SessionOptions) -> onnxrunti
     """ONNX Runtime would fall back to the CPU with only a line in its log."""
     from adrwatch.models.float_products import with_float_products
 
-    missing = UserError("--device cuda found no usable NVIDIA GPU; check `nvidia-smi`, or leave the option out")
+    missing = UserError("--device cuda found no NVIDIA GPU, or no CUDA libraries; check `nvidia-smi` and the gpu extra")
     onnxruntime.set_default_logger_severity(4)
     if onnxruntime.get_device() == "GPU":
-        onnxruntime.preload_dlls()
+        with redirect_stdout(None):  # it would name missing libraries among the records
+            onnxruntime.preload_dlls()
     providers = [(GPU_PROVIDER, {"use_tf32": 0})]  # TF32 would round attention to ten bits
     try:
         session = onnxruntime.InferenceSession(with_float_products(graph), options, providers, enable_fallback=False)
