@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ def build_system(job: Job, out: Path, shared_work: Path | None) -> None:
     # A part checks its inputs at once and trains as it is iterated, so a bad input costs no training.
     pending = [part.train(run) for part, run in zip(parts, runs, strict=True)]
     trained = [list(members) for members in pending]
-    threshold, figure = _held_out(job, data, [sum(trained, [])] if design.vote else trained)
+    threshold, figure = _held_out(job, data, [list(chain(*trained))] if design.vote else trained)
     manifest = SystemManifest(
         format=1,
         system=job.system,

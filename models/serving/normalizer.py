@@ -12,6 +12,8 @@ from adrwatch.models.meddra.matcher import Matcher
 from adrwatch.models.meddra.release import read_release
 from adrwatch.models.members import Probabilities
 from adrwatch.models.serving.findings import DIGITS
+from adrwatch.models.serving.guest_terms import GuestTerms
+from adrwatch.models.serving.guests import Guests
 from adrwatch.models.serving.voters import NEAREST, VECTOR, Voters
 from adrwatch.models.tasks import NO_TERM, NORM
 from adrwatch.schemas import Term
@@ -31,12 +33,13 @@ class Coding(NamedTuple):
 class Normalizer:
     """With a `meddra` release, it codes to that release's terms and to no other."""
 
-    def __init__(self, bundle: Bundle, threads: int, meddra: Path | None) -> None:
+    def __init__(self, bundle: Bundle, threads: int, meddra: Path | None, guests: Guests) -> None:
         release = read_release(meddra) if meddra else None
         known = bundle.table("terms.json", list[tuple[str, str | None]])
         self._voters, self._least = Voters(bundle, threads), bundle.manifest.thresholds.term
         self._matcher = Matcher(release, known, self._embed) if release else None
-        self._terms = self._matcher.terms if self._matcher else [Term(code, name, 0) for code, name in known]
+        terms = self._matcher.terms if self._matcher else [Term(code, name, 0) for code, name in known]
+        self._guests = GuestTerms(guests, terms, release)
 
     def code(self, phrases: Sequence[str], alternatives: int = 0, in_posts: bool = False) -> list[Coding]:
         phrases = [phrase.encode(errors="replace").decode() for phrase in phrases]  # half of a surrogate pair
@@ -51,12 +54,12 @@ class Normalizer:
         said = self._voters.predict(phrases)
         scores = [self._voters.in_post(one) if in_posts else one.probabilities[NORM] for one in said]
         if self._matcher:
-            return self._matcher.rescore(phrases, scores, [one.probabilities[NEAREST].item() for one in said])
-        return scores
+            scores = self._matcher.rescore(phrases, scores, [one.probabilities[NEAREST].item() for one in said])
+        return self._guests.rescore(phrases, scores)
 
     def _coding(self, scores: Probabilities, alternatives: int) -> Coding:
         def term(place: int) -> Term:
-            return replace(self._terms[place], score=round(float(scores[place]), DIGITS))
+            return replace(self._guests.terms[place], score=round(float(scores[place]), DIGITS))
 
         best = int(scores.argmax())
         chosen = term(best) if best != NO_TERM and term(best).score >= self._least else None

@@ -108,7 +108,8 @@ def test_transe_puts_drugs_of_one_class_together(tmp_path):
 def test_mesh_is_read_from_its_own_xml(tmp_path):
     def record(name, number, more=""):
         name = f"<DescriptorName><String>{name}</String></DescriptorName>"
-        return f"<DescriptorRecord>{name}<TreeNumberList><TreeNumber>{number}</TreeNumber></TreeNumberList>{more}</DescriptorRecord>"
+        trees = f"<TreeNumberList><TreeNumber>{number}</TreeNumber></TreeNumberList>"
+        return f"<DescriptorRecord>{name}{trees}{more}</DescriptorRecord>"
 
     action = (
         "<PharmacologicalActionList><PharmacologicalAction><DescriptorReferredTo><DescriptorName><String>Analgesics"
