@@ -45,6 +45,8 @@ class Posts:
             for text in corpus.everyday_tweets()
             if not any(found.certain for found in lexicon.find(text))
         ]
+        timelines = set(corpus.texts("timelines.unlabelled"))
+        self.timelines = [post.text for post in self.everyday if post.text in timelines]
         used = Counter(name_key(post.text[slice(*span)]) for post in self._drug_posts() for span in post.spans["drug"])
         self._names = [name for name, entry in lexicon.entries.items() if entry.kind == "common"]
         self._names += [name for name in self._names for _ in range(round(4 * used[name] ** 0.5))]
@@ -53,16 +55,6 @@ class Posts:
         """Add a teacher's opinion to the labels of the drug tweets."""
         said = iter(teacher([post.text for post in (*self.adr, *self.intake)]))
         self.adr, self.intake = ([with_opinion(post, next(said)) for post in part] for part in (self.adr, self.intake))
-
-    def for_gate(self) -> tuple[list[str], list[str]]:
-        """Texts that should pass the gate, less the names that pass them anyway; and texts that should not."""
-        medical, everyday = list[str](), [post.text for post in self.everyday]
-        for post in (*self.adr, *self.intake, *self.mention, *self.reviews):
-            text = post.text
-            for found in reversed(self._lexicon.find(text)):
-                text = text if found.kind == "ambiguous" else f"{text[: found.start]} {text[found.end :]}"
-            (medical if post.classes.get("mention", YES) else everyday).append(text)
-        return medical, everyday
 
     def for_linear(self, near_misses: Sequence[Example]) -> list[Example]:
         labelled = [*self.adr, *self.spans, *self.intake, *self.mention, *self.written]

@@ -16,6 +16,7 @@ from adrwatch.models.serving.gate import Gate
 from adrwatch.models.training import sparse
 from adrwatch.models.training.corpus import Corpus, Example
 from adrwatch.models.training.dictionary import build_dictionary
+from adrwatch.models.training.gate import fit_gate
 from adrwatch.models.training.loop import batches_of, console, fit
 from adrwatch.models.training.networks.backbone import load_tokenizer
 from adrwatch.models.training.networks.post_encoder import PostEncoder
@@ -47,7 +48,7 @@ class Recipe:
     @cached_property
     def gate(self) -> tuple[dict[str, int], int]:
         """The words' weights and the threshold."""
-        kept = self._kept("gate.json", lambda: msgspec.json.encode(sparse.fit_gate(*self.posts.for_gate())))
+        kept = self._kept("gate.json", lambda: msgspec.json.encode(fit_gate(self.posts, self.lexicon)))
         return msgspec.json.decode(kept, type=tuple[dict[str, int], int])
 
     def linear(self) -> bytes:
@@ -72,8 +73,9 @@ class Recipe:
 
     @cached_property
     def _near_misses(self) -> list[Example]:
-        """The everyday tweets that pass the gate: the only ones that the classifiers will meet."""
-        passes = Gate(*self.gate, self.lexicon)
+        """The everyday tweets that pass the gate, or nearly: the only ones that the classifiers will meet."""
+        weights, threshold = self.gate
+        passes = Gate(weights, threshold * 3 // 4, self.lexicon)
         return [post for post in self.posts.everyday if passes(post.text)]
 
     def _teachers_say(self, texts: list[str]) -> list[Opinion]:

@@ -1,37 +1,18 @@
-"""Fit the two models on sparse features: the gate and the linear member."""
+"""Fit the linear member."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from adrwatch.models.members.linear import BUCKETS, features, tf_idf
 from adrwatch.models.tasks import POST_TASKS
-from adrwatch.models.text import words
 from adrwatch.models.training.corpus import Example
 
-GATE_PASS_RATE = 0.0035  # of everyday tweets, on the weights alone
-GATE_SCALE = 100
 INVERSE_PENALTY = {"mention": 10.0, "adr": 1.0, "intake": 1.0}
-
-
-def fit_gate(medical: Sequence[str], everyday: Sequence[str]) -> tuple[dict[str, int], int]:
-    """The weight of each word, and the threshold, which is set on tweets that the fit has not seen."""
-    vectorizer = CountVectorizer(analyzer=lambda text: set(words(text)) - {""}, min_df=3)
-    rows = vectorizer.fit_transform([*medical, *everyday])
-    labels = np.arange(rows.shape[0]) < len(medical)
-    held_out = ~labels & (np.arange(len(labels)) % 5 == 0)
-    model = LogisticRegression(C=0.5, l1_ratio=1, solver="liblinear", random_state=0)
-    weights = np.round(model.fit(rows[~held_out], labels[~held_out]).coef_[0] * GATE_SCALE)
-    # With no negative weights, no amount of other text can hide a medicine.
-    weights[weights < 0] = 0
-    threshold = np.quantile(rows[held_out] @ weights, 1 - GATE_PASS_RATE)
-    vocabulary = vectorizer.get_feature_names_out()
-    return {word: int(weight) for word, weight in zip(vocabulary, weights, strict=True) if weight}, int(threshold) + 1
 
 
 def fit_linear(examples: Sequence[Example]) -> dict[str, NDArray[np.float16]]:
