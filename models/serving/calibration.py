@@ -46,7 +46,7 @@ class Calibration(msgspec.Struct):
             raise UserError("this bundle has no precision-recall curve to choose a threshold from")
         figure, wanted = ("precision", precision) if recall is None else ("recall", recall)
         for point in self.adr_curve if recall is None else reversed(self.adr_curve):
-            if wanted and wanted <= getattr(point, figure):
+            if wanted and 0 < wanted <= getattr(point, figure):
                 return point.threshold
         best = max(getattr(point, figure) for point in self.adr_curve)
         raise UserError(f"--adr-{figure} takes a share above 0 and up to {best}, the most that this bundle reached")

@@ -29,7 +29,7 @@ from adrwatch.models.training.teachers import opinions
 class Settings:
     encoder: str = "intfloat/e5-small-v2"
     phrase_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    epochs: int = 3  # of the post encoder; the normalizer's networks take several times as many
+    epochs: int = 3  # of the post encoder
     rate: float = 1e-4  # of the post encoder
     members: int = 3  # character LSTMs
     teachers: Sequence[Path] = ()

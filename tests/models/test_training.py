@@ -7,21 +7,27 @@ import string
 import numpy as np
 import pytest
 import torch
-from transformers import BertConfig, BertModel, BertTokenizer
+from tokenizers.pre_tokenizers import ByteLevel
+from transformers import BertConfig, BertModel, BertTokenizer, RobertaConfig, RobertaModel, RobertaTokenizer
 
 from adrwatch.models import Models
+from adrwatch.models.bundle import DEFAULT
 from adrwatch.models.members.char_lstm import CharLstm
 from adrwatch.models.members.encoder import Encoder
 from adrwatch.models.training import loop
-from adrwatch.models.training.corpus import Example
+from adrwatch.models.training.corpus import Corpus, Example
+from adrwatch.models.training.export import post_encoder as export
 from adrwatch.models.training.export.char_lstm import export_char_lstms
-from adrwatch.models.training.export.post_encoder import export_post_encoder
 from adrwatch.models.training.networks.char_lstm import HierarchicalCharLstm
 from adrwatch.models.training.networks.post_encoder import PostEncoder
+from adrwatch.models.training.recipe import Recipe, Settings
+from adrwatch.models.training.soft_labels import shares_of
+from adrwatch.models.training.teachers import opinions
 
 DRUGS = ["zoloft", "prozac", "advil", "xanax", "humira", "cipro"]
 SYMPTOMS = {"headache": "1", "nausea": "2", "insomnia": "3"}
 EVERYDAY = ["sunny", "beach", "pizza", "football", "music", "garden", "weekend", "coffee"]
+SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
 
 
 @pytest.fixture(autouse=True)
@@ -38,8 +44,17 @@ def encoder(tmp_path_factory):
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *SYMPTOMS, *EVERYDAY, "gave", "me"]
     BertTokenizer({token: n for n, token in enumerate(vocabulary)}).save_pretrained(folder)
     torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
-    BertModel(BertConfig(vocab_size=len(vocabulary), initializer_range=0.2, **sizes)).save_pretrained(folder)
+    BertModel(BertConfig(vocab_size=len(vocabulary), initializer_range=0.2, **SIZES)).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def roberta(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("roberta")
+    vocabulary = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet())]
+    RobertaTokenizer({token: n for n, token in enumerate(vocabulary)}, []).save_pretrained(folder)
+    torch.manual_seed(0)
+    RobertaModel(RobertaConfig(vocab_size=len(vocabulary), initializer_range=0.2, **SIZES)).save_pretrained(folder)
     return str(folder)
 
 
@@ -53,11 +68,12 @@ def corpus(tmp_path_factory):
     verbs = {1: "i took", 2: "i need", 3: "buy some"}
     intake = [{"text": f"{verb} {drug}", "label": label} for drug, _ in pairs for label, verb in verbs.items()]
     span = {"start": 0, "end": 6, "text": "nausea", "code": "2", "term": "Nausea"}
+    mention = [{"text": f"my {drug}", "label": 1, "drugs": drug} for drug in DRUGS]
     files = {
         **dict.fromkeys(["adr.train", "adr.dev", "drug-tweets.unlabelled"], adr),
         **dict.fromkeys(["intake.train", "intake.dev"], intake),
         **dict.fromkeys(["general.unlabelled", "timelines.unlabelled"], everyday),
-        "mention.train": [{"text": f"my {drug}", "label": 1, "drugs": drug} for drug in DRUGS],
+        **dict.fromkeys(["mention.train", "mention.dev"], mention),
         "spans.train": [{"text": f"nausea from {drug}", "spans": [span]} for drug in DRUGS],
         "norm.train": [{"text": f"{how} {name}", "code": code} for name, code in SYMPTOMS.items() for how in EVERYDAY],
         "phrases.extra": [{"text": "queasy", "concept": "Nausea"}],
@@ -71,7 +87,8 @@ def corpus(tmp_path_factory):
 
 
 def train(adrwatch, corpus, encoder, out, *more, **options):
-    data = ["--data", corpus, "--knowledge", corpus, "--encoder", encoder]
+    data = ["--data", corpus, "--knowledge", corpus, "--encoder", encoder, "--phrase-encoder", encoder]
+    data += ["--epochs", 1, "--rate", 0.005, "--teacher", DEFAULT]
     return adrwatch("train", "default", *data, "--members", 1, "-o", out, *more, **options)
 
 
@@ -88,6 +105,15 @@ def test_train_writes_a_bundle_that_has_learnt_and_that_scan_serves(adrwatch, co
     assert "is not empty" in train(adrwatch, corpus, encoder, out, check=False).stderr
     out.rename(tmp_path / "moved")
     assert "other data or settings" in train(adrwatch, corpus, encoder, out, "--seed", 1, check=False).stderr
+
+
+def test_a_teacher_supplies_missing_labels_and_tempers_wrong_ones(corpus, encoder, tmp_path):
+    posts = Recipe(Corpus(corpus), [], Settings(encoder), tmp_path).posts
+    posts.adr[0] = Example("zoloft gave me a terrible headache", {"adr": 0})
+    posts.intake[0] = Example("prozac made me throw up", {"intake": 0})
+    posts.consult(lambda texts: opinions([DEFAULT], texts))
+    assert 0.2 < shares_of(posts.adr[0], "adr")[1] < 0.5
+    assert shares_of(posts.intake[0], "adr")[1] > 0.6
 
 
 def test_a_bad_corpus_line_is_named(adrwatch, corpus, encoder, tmp_path):
@@ -114,17 +140,24 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     assert torch.equal(run("broken.pt", [None] * 5 + batches[5:]), run("unbroken.pt", batches))
 
 
+@pytest.mark.parametrize(("kind", "sure", "way_out"), [("encoder", 1, -1), ("encoder", 0, 0), ("roberta", 1, -1)])
 @torch.no_grad()
-def test_the_int8_encoder_answers_as_torch_does(encoder):
-    network, text = PostEncoder(encoder).eval(), "zoloft gave me nausea"
-    for head in network.heads.values():
+def test_the_int8_encoder_answers_as_torch_does_at_the_first_sure_exit(request, monkeypatch, kind, sure, way_out):
+    monkeypatch.setattr(export, "SURE", dict.fromkeys(export.SURE, sure))
+    folder, text = request.getfixturevalue(kind), "zoloft gave me nausea"
+    torch.manual_seed(0)
+    network = PostEncoder(folder).eval()
+    wanted = network.exits[way_out]
+    for head in wanted.heads.values():
         head.weight *= 3
-    [served] = Encoder(network.tokenizer, export_post_encoder(network)).predict([text])
-    _, tokens, means = network.read([text])
-    for task, vectors in {"intake": means, "reaction": tokens}.items():
-        expected = network.heads[task](vectors[0]).softmax(-1).numpy()
-        assert np.ptp(expected) > 0.3
-        np.testing.assert_allclose(served.probabilities[task], expected, atol=0.05)
+    first, *later = export.export_post_encoder(network)
+    [served] = Encoder(network.tokenizer, first, later=later).predict([text])
+    _, layers, mask = network.read_layers([text])
+    logits = wanted(layers[wanted.depth], mask)
+    for task in ("intake", "reaction"):
+        expected = logits[task][0].softmax(-1).numpy()
+        assert np.ptp(expected) > 0.2
+        np.testing.assert_allclose(served.probabilities[task], expected, atol=0.06)
 
 
 @torch.no_grad()
