@@ -69,8 +69,9 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             auto_offset_reset="earliest",
             isolation_level="read_committed",
             # Light traffic gathers for a moment, or the worker would spin on rounds of one message.
+            # A post waits up to twice this at each of three stages.
             fetch_min_bytes=2**20,
-            fetch_max_wait_ms=40,
+            fetch_max_wait_ms=10,
             # A killed worker's partitions move on after the session; a live one may finish its round first.
             session_timeout_ms=8_000,
             heartbeat_interval_ms=500,

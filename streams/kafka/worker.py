@@ -1,6 +1,7 @@
 """A worker's life: start its agents, watch them, and end cleanly on a signal or with the cause of a failure."""
 
 import asyncio
+import gc
 import os
 import signal
 import time
@@ -70,6 +71,7 @@ class Worker:
         serve_monitoring(self.metrics_host, self.metrics_port, health.trouble)
         for stage in stages:
             await stage.load()
+        gc.freeze()  # or each full collection would hold up the posts while it walks the models' tables
         metrics.MODEL.info({"version": self.handlers.models.version})
         await prepare_topics(self.cluster, wait=True)
         async with Publisher(self.cluster) as publisher:
