@@ -45,17 +45,20 @@ class Tally:
     """Collects the posts of one batch."""
 
     def __init__(self) -> None:
-        self._checksums: defaultdict[tuple[int, Origin], list[int]] = defaultdict(list)
+        self._keys: defaultdict[tuple[Origin, datetime | None, datetime | None], list[str]] = defaultdict(list)
 
     def add(self, key: str, origin: Origin, created_at: datetime | None, received_at: datetime | None) -> None:
-        if at := event_time(created_at, received_at):
-            self._checksums[at - at % HOUR, origin].append(crc32(key.encode()))
+        self._keys[origin, created_at, received_at].append(key)  # a stream's posts share their times
 
     def traffic(self) -> Traffic:
+        by_hour: defaultdict[tuple[int, Origin], list[int]] = defaultdict(list)
+        for (origin, created_at, received_at), keys in self._keys.items():
+            if at := event_time(created_at, received_at):
+                by_hour[at - at % HOUR, origin] += map(crc32, map(str.encode, keys))
         return Traffic(
             hours=tuple(
                 HourOfTraffic(datetime.fromtimestamp(hour, UTC), origin, merge([_scatter(checksums)]))
-                for (hour, origin), checksums in self._checksums.items()
+                for (hour, origin), checksums in by_hour.items()
             )
         )
 
