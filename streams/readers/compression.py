@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any
 
-from adrwatch.streams.readers.source import BLOCK, DamageError, Problem, Source, failing
+from adrwatch.streams.readers.source import BLOCK, PACKED, DamageError, Problem, Source, failing
 from adrwatch.streams.threads import map_ahead
 
 if sys.version_info >= (3, 14):
@@ -50,7 +50,7 @@ def decompressed_ahead(sources: Iterable[Source | Problem], threads: int) -> Ite
 
 
 def _is_small_and_packed(source: Source | Problem) -> bool:
-    return isinstance(source, Source) and 0 < (source.size or 0) <= _SMALL and not source.name.endswith(source.suffix)
+    return isinstance(source, Source) and 0 < (source.size or 0) <= _SMALL and source.name.lower().endswith(PACKED)
 
 
 def _loaded(source: Any) -> Source:

@@ -10,7 +10,7 @@ from typing import IO
 from adrwatch.schemas.errors import UserError
 
 BLOCK = 1 << 20
-_PACKED = {".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd"}
+PACKED = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Source:
     def suffix(self) -> str:
         """The name's ending, past that of any compression."""
         endings = PurePosixPath(self.name.lower()).suffixes
-        return next((ending for ending in reversed(endings) if ending not in _PACKED), "")
+        return next((ending for ending in reversed(endings) if ending not in PACKED), "")
 
     def peek(self) -> bytes:
         """The first block, or as many of a pipe's as make a line. They can still be read."""

@@ -47,7 +47,7 @@ class Scanner:
         """By default on several cores. A pipe gets one thread, since reading ahead would hold back what has come."""
         _ = self.models.gate  # a bad drug list fails now, not when a pipe sends its first post
         cores = usable_cores()
-        spare = cores > 1  # keeps a core busy while another thread waits for the interpreter's lock
+        spare = 2 if cores > 1 else 0  # they keep the cores busy while others wait for the interpreter's lock
         threads = 1 if input_size(paths) is None else threads or cores + spare
         chunks = read(paths, options, threads)
         return map_ahead(lambda chunk: chunk if isinstance(chunk, Problem) else self.chunk(chunk), chunks, threads)
