@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.firehose import FIREHOSE_RATE
+from benchmarks.speed import FIREHOSE_RATE
 from tests.broker import COMMAND, Broker, Pipeline
 from tests.kafka import faults
 

@@ -17,7 +17,7 @@ _for_gpu = ContextVar("for_gpu", default=False)
 def opening_on_gpu() -> Iterator[None]:
     """The sessions that are opened meanwhile run on the GPU."""
     if GPU_PROVIDER not in onnxruntime.get_available_providers() or not find_spec("onnx"):
-        raise UserError("--device cuda needs a GPU build: uninstall onnxruntime, then install adrwatch's gpu extra")
+        raise UserError("--device cuda needs ONNX Runtime's GPU build: install the gpu extra, see docs/performance.md")
     token = _for_gpu.set(True)
     try:
         yield

@@ -1,0 +1,49 @@
+"""The default bundle's networks as a user would run them: fp32, eager, whole, in batches of similar length.
+
+A bundle holds only int8 graphs, so these have the same architecture and not the same weights. Their answers are
+thrown away, and scan's stand in, so that the normalizer gets the same phrases. Decoding the answers costs nothing.
+"""
+
+from pathlib import Path
+
+import msgspec
+import torch
+
+from adrwatch.models.bundle import DEFAULT, Bundle
+from adrwatch.models.members import linear
+from adrwatch.models.training.networks.backbone import Backbone
+from adrwatch.models.training.networks.char_lstm import HierarchicalCharLstm
+from adrwatch.schemas import Record
+
+LSTMS, TERMS = 3, 477  # as in the default bundle
+
+
+def run_batched(network, texts, length=len, size=16):
+    ordered = sorted(texts, key=length)
+    with torch.inference_mode():
+        for start in range(0, len(ordered), size):
+            network(ordered[start : start + size])
+
+
+def char_lstms():
+    networks = [HierarchicalCharLstm(TERMS).eval() for _ in range(LSTMS)]
+    return lambda phrases: torch.stack([network(phrases).softmax(-1) for network in networks]).mean(0)
+
+
+class PlainTorch:
+    def __init__(self, scanned):
+        bundle = Bundle(DEFAULT)
+        encoders = bundle.manifest.pretrained.split(", ")
+        self._posts, self._phrases = (Backbone(name).eval() for name in (encoders[0], encoders[-1]))
+        self._linear, self._lstms = linear.load(bundle, "linear", 1), char_lstms()
+        records = msgspec.json.Decoder(Record).decode_lines(Path(scanned).read_bytes())
+        self._answers = {record.key: record for record in records}
+
+    def __call__(self, candidates):
+        texts = [candidate.text for candidate in candidates]
+        run_batched(self._posts.read, texts, lambda text: len(self._posts.tokenizer.encode(text)))
+        self._linear.predict(texts)
+        records = [self._answers.get(candidate.key, candidate) for candidate in candidates]
+        for network in (self._phrases.read, self._lstms):
+            run_batched(network, {reaction.text for record in records for reaction in record.reactions})
+        return records
