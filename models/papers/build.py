@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from adrwatch.models.bundle import SYSTEM_MANIFEST, MemberSpec, SystemManifest
-from adrwatch.models.papers.run import Data, Run, Trained, fingerprint
+from adrwatch.models.papers.run import FINGERPRINT, Data, Run, Trained, fingerprint
 from adrwatch.models.papers.systems import SYSTEMS, Part
 from adrwatch.models.papers.threshold import best_threshold
 from adrwatch.models.serving.system import output_of
@@ -42,8 +42,8 @@ def build_system(job: Job, out: Path, shared_work: Path | None) -> None:
     """Checkpoints go to `OUT.work` and are removed at the end; those in `shared_work` stay, for other runs to use."""
     design, work = SYSTEMS[job.system], shared_work or out.with_name(f"{out.name}.work")
     parts = [_configured(part, job.settings) for part in design.parts]
-    for name in job.settings.keys() - {name for part in parts for name in vars(part)} - {"knowledge"}:
-        console.log(f"{job.system} has no use for --{name.replace('_', '-')}")
+    for name in sorted(job.settings.keys() - {name for part in parts for name in vars(part)} - {"knowledge"}):
+        console.log(f"{job.system} has no use for the setting {name}, and ignores it")
     data = _read(job)
     runs = [Run(part.name, data, job.seed, work / _key(part, data, job.seed)) for part in parts]
     # A part checks its inputs at once and trains as it is iterated, so a bad input costs no training.
@@ -69,7 +69,7 @@ def build_system(job: Job, out: Path, shared_work: Path | None) -> None:
     )
     _write(manifest, runs, out)
     if not shared_work:
-        shutil.rmtree(work)
+        _clear(work)
 
 
 def _configured(part: Part, settings: Mapping[str, Any]) -> Part:
@@ -127,13 +127,18 @@ def _held_out(job: Job, data: Data, groups: Sequence[Sequence[Trained]]) -> tupl
 
 
 def _write(manifest: SystemManifest, runs: Sequence[Run], out: Path) -> None:
-    """The folder appears only when whole."""
-    staged = out.with_name(f".{out.name}.partial")
-    shutil.rmtree(staged, ignore_errors=True)
-    staged.mkdir(parents=True)
+    """The manifest comes last, so a folder that has one is whole."""
+    out.mkdir(parents=True, exist_ok=True)
     for run in runs:
         for name in run.shipped:
-            shutil.copyfile(run.folder / name, staged / name)
+            shutil.copyfile(run.folder / name, out / name)
     content = msgspec.json.encode(manifest, enc_hook=lambda path: path.name)
-    (staged / SYSTEM_MANIFEST).write_bytes(msgspec.json.format(content) + b"\n")
-    staged.replace(out)
+    (out / SYSTEM_MANIFEST).write_bytes(msgspec.json.format(content) + b"\n")
+
+
+def _clear(work: Path) -> None:
+    """Remove only what a run makes: the folder may have been there before."""
+    for path in work.glob(f"*-{'[0-9a-f]' * FINGERPRINT}*"):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    if not any(work.iterdir()):
+        work.rmdir()

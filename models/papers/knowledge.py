@@ -47,7 +47,8 @@ class Knowledge:
 
     def reactions(self) -> dict[str, tuple[str, str]]:
         """The ADR lexicon: each phrase's concept and source."""
-        return {name_key(cells[1]): (cells[0], cells[2]) for _, cells in self._tabbed(r"adr_lexicon\.tsv", 3)}
+        rows = self._tabbed(r"adr_lexicon\.tsv", 3)
+        return {phrase: (cells[0], cells[2]) for _, cells in rows if (phrase := name_key(cells[1]))}
 
     def sentiment(self) -> dict[str, float]:
         """NRC's scores of words and of word pairs."""

@@ -20,6 +20,8 @@ from adrwatch.models.training.corpus import Example
 from adrwatch.models.training.labelled import SPANS
 from adrwatch.models.training.loop import console
 
+FINGERPRINT = 12  # hexadecimal digits
+
 
 @dataclass(frozen=True)
 class Data:
@@ -109,4 +111,4 @@ def fingerprint(*inputs: object) -> str:
         found = filter(Path.is_file, [path, *sorted(path.rglob("*"))])
         return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in found]
 
-    return hashlib.sha256(msgspec.json.encode(inputs, enc_hook=files)).hexdigest()[:12]
+    return hashlib.sha256(msgspec.json.encode(inputs, enc_hook=files)).hexdigest()[:FINGERPRINT]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Final, TypeVar
 
 from adrwatch.models.bundle import Source
+from adrwatch.models.serving.normalizer import LONGEST_PHRASE
 from adrwatch.models.tasks import INTAKE_LABELS, NORM
 from adrwatch.models.training.corpus import Span
 from adrwatch.models.training.files import plain, source
@@ -113,17 +114,17 @@ def _label(record: Record) -> str:
     return label if re.search(r"\d", label) else plain(label)  # -1 is not 1
 
 
-def _text(record: Record) -> str:
+def _text(record: Record, longest: int = LONGEST_TEXT) -> str:
     text = record.get("text")
     if not isinstance(text, str) or not text.strip():
         raise ValueError("no text; if its field has another name, give --text-column")
-    if len(text) > LONGEST_TEXT:
-        raise ValueError(f"the text is longer than {LONGEST_TEXT:,} characters")
+    if len(text) > longest:
+        raise ValueError(f"the text is longer than {longest:,} characters")
     return text
 
 
 def _coded(line: int, record: Record) -> Row:
-    return Row(line, _text(record).strip(), _required(record))
+    return Row(line, _text(record, LONGEST_PHRASE).strip(), _required(record))
 
 
 def _spanned(line: int, record: Record) -> Row:

@@ -1,5 +1,6 @@
 """Find the text and the label in each row of JSON Lines, an SMM4H TSV file or a CSV file."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,16 +84,20 @@ def _with_header(path: Path, numbered: Sequence[Line], names: Names, chosen: Col
 def _bare(
     path: Path, numbered: Sequence[Line], names: Names, chosen: Columns, is_label: Callable[[str], bool]
 ) -> Table:
-    """As SMM4H 2017's files are: the texts are the wordiest column, and the labels the only one that could be."""
+    """As SMM4H 2017's files are: the texts are the wordiest column, and the labels the only one that could be.
+
+    Unlabelled posts may also come one a line.
+    """
+    if "label" not in names and not all("\t" in line for _, line in numbered if line.strip()):
+        return [(number, [line]) for number, line in numbered if line.strip()], {"text": 0}, 1
     delimiter = max(DELIMITERS, key=lambda mark: sum(mark in line for _, line in numbered))
     rows = table(path, numbered, delimiter) or [(1, [""])]
     width = sorted(len(cells) for _, cells in rows)[len(rows) // 2]
     sample = list(zip(*(cells for _, cells in rows if len(cells) == width), strict=True))
+    words = [len(re.findall(r"[^\W\d_]+", " ".join(column))) for column in sample]
     found = {
-        "text": [
-            max(range(width), key=lambda n: sum(len(cell.split()) + any(map(str.isalpha, cell)) for cell in sample[n]))
-        ],
-        "label": [n for n in range(width) if sum(map(is_label, sample[n])) > 0.9 * len(sample[n])],
+        "text": [words.index(max(words))] if any(words) else [],
+        "label": [n for n, column in enumerate(sample) if sum(map(is_label, column)) > len(column) / 2],
     }
     for role, name in vars(chosen).items():
         if name:

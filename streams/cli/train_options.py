@@ -51,7 +51,7 @@ class Settings:
     ] = None
     folds: Annotated[int | None, option("folds", "N", "Of cross-validation.", min=2, max=100)] = None
     batch_size: Annotated[int | None, option("batch-size", "N", "Examples a step.", min=1)] = None
-    rate: Annotated[float | None, option("rate", "X", "The learning rate.", min=1e-8, max=1)] = None
+    rate: Annotated[float | None, option("learning-rate", "X", "Its first or highest value.", min=1e-8, max=1)] = None
     encoder: Annotated[str | None, option("encoder", "NAME", "A BERT or RoBERTa on Hugging Face, or its folder.")] = (
         None
     )

@@ -112,9 +112,22 @@ def trained(cli, data, knowledge, encoder, tmp_path_factory):
     """The folder of a tiny system, which is trained once."""
     folder = tmp_path_factory.mktemp("systems")
     tiny = {
-        "uknlp": ["--members", 2, "--maps", 16, "--dimensions", 16, "--rate", 0.03, "--batch-size", 8],
-        "char": ["--members", 1, "--epochs", 4, "--rate", 0.003],
-        "bert": ["--encoder", encoder, "--folds", 3, "--members", 2, "--epochs", 6, "--rate", 0.005, "--batch-size", 8],
+        "uknlp": ["--members", 2, "--maps", 16, "--dimensions", 16, "--learning-rate", 0.03, "--batch-size", 8],
+        "char": ["--members", 1, "--epochs", 4, "--learning-rate", 0.003],
+        "bert": [
+            "--encoder",
+            encoder,
+            "--folds",
+            3,
+            "--members",
+            2,
+            "--epochs",
+            6,
+            "--learning-rate",
+            0.005,
+            "--batch-size",
+            8,
+        ],
     }
 
     def train(system, task, *more):

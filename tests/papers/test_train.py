@@ -116,13 +116,13 @@ def test_a_users_vectors_external_phrases_and_everyday_posts_are_used(cli, data,
         found = json.loads(cli("evaluate", folder, "--task", task, "--data", tmp_path / "dev.jsonl", "--json").stdout)
         return sum(said.get(wanted, 0) for wanted, said in found["confusion"].items()) == 1
 
-    vectors, everyday, phrases = tmp_path / "glove.txt", tmp_path / "everyday.csv", tmp_path / "phrases.csv"
+    vectors, everyday, phrases = tmp_path / "glove.txt", tmp_path / "everyday.txt", tmp_path / "phrases.csv"
     vectors.write_text("purple 5 0\nviolet 5 0\ntook 0 5\nswallowed 0 5\n")
     linear = train("uknlp-linear", "mention", "--vectors", vectors)
     assert right(linear, "mention", {"text": "violet", "label": 1})
     assert right(linear, "mention", {"text": "swallowed", "label": 0})
 
-    everyday.write_text("text\n" + "purple rain\n" * 30)
+    everyday.write_text("purple rain\n" * 20 + "rain, purple\n" * 10)
     cnn = train("uknlp-cnn", "mention", "--everyday", everyday, "--members", 1, "--batch-size", 8)
     assert right(cnn, "mention", {"text": "purple rain", "label": 0})
 

@@ -43,7 +43,8 @@ class SelfAttention(nn.Module):
         projected = graph.linear(rows, self.attention.in_proj_weight, self.attention.in_proj_bias)
         parts = graph.ops("Split", 3, projected, axis=-1)
         attended = graph.op("MultiHeadAttention", *parts, num_heads=self.attention.num_heads, domain=RUNTIME)
-        return graph.op("Add", rows, graph.linear(attended, *self.attention.out_proj.parameters()))
+        mixing = self.attention.out_proj
+        return graph.op("Add", rows, graph.linear(attended, mixing.weight, mixing.bias))
 
 
 class KnowledgeBert(Backbone):
@@ -93,7 +94,7 @@ class KnowledgeBert(Backbone):
         if self.entities and self.on_entities:
             drugs = self.on_entities.export(graph, graph.op("Gather", self.entities.weight, "entities"))
             rows = graph.op("Concat", rows, bert.mean(drugs), axis=1)
-        answer = graph.op("Softmax", graph.linear(rows, *self.head.parameters()))
+        answer = graph.op("Softmax", graph.linear(rows, self.head.weight, self.head.bias))
         return graph.serialize(INPUTS, {output_of(self.task): answer})
 
     def _padded(self, rows: Sequence[Sequence[int]], padding: int = 0) -> tuple[torch.Tensor, torch.Tensor]:

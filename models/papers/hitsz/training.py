@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 import msgspec
 import torch
 from tokenizers import Regex, Tokenizer, normalizers
+from transformers import AutoConfig
 
 from adrwatch.models.drugs.lexicon import name_key
 from adrwatch.models.papers.hitsz import transe
@@ -121,7 +122,9 @@ def cleaning_tokenizer(encoder: str) -> Tokenizer:
     tokenizer = load_tokenizer(encoder)
     rewrites = [normalizers.Replace(Regex(pattern), text) for pattern, text in CLEANING]
     tokenizer.normalizer = normalizers.Sequence([*rewrites, normalizers.BertNormalizer(lowercase=True)])
-    tokenizer.enable_truncation(510)
+    tokenizer.enable_truncation(
+        AutoConfig.from_pretrained(encoder, trust_remote_code=False).max_position_embeddings - 2
+    )
     return tokenizer
 
 

@@ -68,4 +68,4 @@ def _binary(path: Path, file: io.BufferedIOBase, count: int, width: int) -> Entr
             word += byte
         if len(numbers := file.read(4 * width)) < 4 * width or byte != b" ":
             raise UserError(f"{path} is cut off or damaged after {number - 2:,} of its {count:,} words; fetch it again")
-        yield number, word.strip(), partial(np.frombuffer, numbers, "<f4")
+        yield number, word.strip(), np.frombuffer(numbers, np.float32).copy

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
@@ -65,11 +65,11 @@ def _trained(texts: Sequence[str], dimensions: int) -> dict[str, NDArray[np.gene
     words = ["", *(word for word, count in counts.most_common() if count > 1)]
     rows = {word: n for n, word in enumerate(words)}
     stream = np.array([rows.get(word, 0) for text in split for word in (*text, *[""] * WINDOW)], np.int32)
-    together = coo_array((len(words), len(words)), dtype=np.float32).tocsr()
+    together: Any = csr_array((len(words), len(words)), dtype=np.float32)
     for gap in range(1, WINDOW + 1):
         left, right = stream[:-gap], stream[gap:]
         weights = ((left > 0) & (right > 0)) / np.float32(gap)
-        together += coo_array((weights, (left, right)), together.shape).tocsr()
+        together += csr_array((weights, (left, right)), together.shape)
     pairs = (together + together.T).tocoo()
     totals = pairs.sum(1)
     contexts = totals**0.75 / ((totals**0.75).sum() or 1)

@@ -36,7 +36,8 @@ def _probabilities(graph: Graph, network: CharacterModel) -> Value:
         words = _compose_words(graph, network, words)
     if network.vectors is not None:
         words = graph.op("Concat", words, graph.op("Unsqueeze", "vectors", np.array([0])), axis=2)
-    return graph.op("Softmax", graph.linear(_compose_phrase(graph, network, words), *network.output.parameters()))
+    pooled = _compose_phrase(graph, network, words)
+    return graph.op("Softmax", graph.linear(pooled, network.output.weight, network.output.bias))
 
 
 def _compose_words(graph: Graph, network: CharacterModel, spelt: Value) -> Value:

@@ -77,9 +77,9 @@ class HierarchicalCharLstm(CharacterModel):
         self.word_lstm = nn.LSTM(word_width, UNITS, bidirectional=True)
 
     def compose_words(self, characters: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
-        last_states: torch.Tensor
         _, (last_states, _) = self.character_lstm(pack_padded_sequence(characters, lengths, enforce_sorted=False))
-        return last_states[0]
+        words: torch.Tensor = last_states[0]
+        return words
 
     def compose_phrases(self, words: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
         states, _ = self.word_lstm(pack_padded_sequence(words, lengths, enforce_sorted=False))
