@@ -11,7 +11,7 @@ from adrwatch.models.tasks import NO_TERM
 from adrwatch.schemas import Term
 
 # A name's odds against all of the bundle's terms. These were chosen with terms left out of training.
-_EVEN_AT, _STEEPNESS = 0.78, 25.0  # the cosine with the name at which they are even, and their rise in logarithm
+_EVEN_AT, _STEEPNESS = 0.76, 25.0  # the cosine with the name at which they are even, and their rise in logarithm
 _USUAL_FIT, _FIT_STEEPNESS = 0.68, 15.0  # they fall as the phrase gets nearer than this to a term of the bundle
 _EXACT = 1e4  # the odds of a term whose name is the phrase itself, against all others
 

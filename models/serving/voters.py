@@ -17,7 +17,7 @@ PRECEDENTS = "precedents.npz"  # the `vectors` and `classes` of reactions that w
 SURE = 0.9  # the others could hardly overturn a term with this probability, so they are not asked
 _DOUBT = 1e-5  # a later member cannot rule a term out, not even one that it was never taught
 _REACH = 15.0  # a precedent's vote falls by this much in logarithm for each unit of cosine
-_OWN_VOTE = 0.5  # the members' vote, where that of a precedent with the same words is 1
+_OWN_VOTE = 1.1  # the members' vote; a precedent with the same words has 1, so it cannot overturn a sure answer alone
 
 
 class Voters:

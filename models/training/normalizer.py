@@ -23,7 +23,7 @@ from adrwatch.models.training.phrases import Phrases
 from adrwatch.models.training.recipe import Settings
 
 # The weights' sum is an inverse temperature. It was chosen on norm.dev, so that a score is the chance of being right.
-NORMALIZERS = [MemberSpec("encoder", "phrases", {NORM: 0.85}), MemberSpec("char_lstm", "char-lstm", {NORM: 0.15})]
+NORMALIZERS = [MemberSpec("encoder", "phrases", {NORM: 0.76}), MemberSpec("char_lstm", "char-lstm", {NORM: 0.14})]
 LAYERS = 4
 VOCABULARY = 18_000
 ENCODER_EPOCHS, LSTM_EPOCHS = 8, 20

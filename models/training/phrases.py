@@ -42,7 +42,7 @@ class Phrases:
         # A phrase counts by the square root of its frequency: enough to settle a disputed code, at half the work.
         self.own = examples(pair for pair, count in Counter(pairs).items() for _ in range(round(count**0.5)))
         self.others = examples(dict.fromkeys(pair for pair in others if pair[0] not in settled))
-        # A few of these contradict the tables: "heart attack" as an abnormal heart rate.
+        # A few of these contradict the tables, as "coma" for sleepiness does, and would hide a serious reaction.
         self.in_posts = examples(pair for pair in in_posts if known.of_concept(pair[0]) in (None, pair[1]))
         self._everyday = corpus.everyday_tweets()
         self._drugs = sorted({name for row in corpus.rows("mention.train", Labelled) for name in row.drugs.split(";")})
