@@ -88,7 +88,7 @@ def corpus(tmp_path_factory):
 
 def train(adrwatch, corpus, encoder, out, *more, **options):
     data = ["--data", corpus, "--knowledge", corpus, "--encoder", encoder, "--phrase-encoder", encoder]
-    data += ["--epochs", 1, "--rate", 0.005, "--teacher", DEFAULT]
+    data += ["--epochs", 1, "--learning-rate", 0.005, "--teacher", DEFAULT]
     return adrwatch("train", "default", *data, "--members", 1, "-o", out, *more, **options)
 
 
