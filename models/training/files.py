@@ -7,7 +7,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from adrwatch.models.bundle import Source
@@ -17,6 +17,7 @@ LONGEST_LINE = 1_000_000  # characters
 TITLE_LINES = 30  # may stand above a header
 DELIMITERS = "\t,;|"
 _UNDECODED = re.compile("[\udc80-\udcff\0]")
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"(?:[^"\t]|"")*+"(?![^\t\n])')  # a tab in it would be a swallowed row's
 
 Line = tuple[int, str]
 Cells = tuple[int, list[str]]
@@ -56,16 +57,17 @@ def plain(name: str) -> str:
 
 def table(path: Path, numbered: Sequence[Line], delimiter: str) -> list[Cells]:
     """The rows that are not empty. With tabs, quotes are text, unless the whole file shows that they are CSV's."""
-    if delimiter != "\t":
+    if delimiter != "\t" or _written_as_csv("\n".join(line for _, line in numbered)):
         rows = _quoted(path, numbered, delimiter)
     else:
         rows = [(number, line.split("\t")) for number, line in numbered]
-        if any('""' in line or line.startswith('"') or line.count('"') % 2 for _, line in numbered):
-            with suppress(UserError):
-                quoted = _quoted(path, numbered, delimiter)
-                # A tab inside a cell means that a stray quote has swallowed the next row.
-                rows = rows if any("\t" in cell for _, cells in quoted for cell in cells) else quoted
     return [(number, cells) for number, cells in rows if "".join(cells).strip()]
+
+
+def _written_as_csv(text: str) -> bool:
+    """No quote stands outside a quoted cell, and these are more than some tweets that are quotations."""
+    telling = '\n"' in f"\n{text}" or any('""' in cell or "\n" in cell for cell in _QUOTED_CELL.findall(text))
+    return telling and '"' not in _QUOTED_CELL.sub("", text)
 
 
 def _quoted(path: Path, numbered: Sequence[Line], delimiter: str) -> list[Cells]:

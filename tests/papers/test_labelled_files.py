@@ -50,6 +50,11 @@ def test_a_quote_that_a_later_tweet_closes_does_not_join_their_rows(read):
     assert [row.text for row in rows] == ['"opens here', "between", 'closes here"']
 
 
+@pytest.mark.parametrize("other", ['a 6" pill', 'she said ""no""', "plain"])
+def test_a_tweet_that_is_a_quotation_keeps_its_quotes_whatever_the_others_hold(read, other):
+    assert [row.text for row in read(f'class\ttweet\n1\t"so ill"\n0\t{other}\n')] == ['"so ill"', other]
+
+
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
 @given(st.lists(st.text("ab \"',;|\n", min_size=1).map(lambda text: f"x{text}"), min_size=1), st.sampled_from(",;\t"))
 def test_what_a_csv_writer_wrote_is_read_back(read, texts, delimiter):
