@@ -70,6 +70,7 @@ class SystemManifest(msgspec.Struct):
     held_out: float | None  # the task's figure on those rows
     codes: list[str]  # a normalizer's, by class
     sha256: dict[str, str]
+    words: list[str] = []  # of the phrases that a normalizer was taught
 
 
 class Files:

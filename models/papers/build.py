@@ -12,7 +12,8 @@ import msgspec
 import numpy as np
 
 from adrwatch.models.bundle import SYSTEM_MANIFEST, MemberSpec, SystemManifest
-from adrwatch.models.papers.run import FINGERPRINT, Data, Run, Trained, fingerprint
+from adrwatch.models.drugs.lexicon import name_key
+from adrwatch.models.papers.run import MADE, Data, Run, Trained, fingerprint
 from adrwatch.models.papers.systems import SYSTEMS, Part
 from adrwatch.models.papers.threshold import best_threshold
 from adrwatch.models.serving.system import output_of
@@ -50,6 +51,7 @@ def build_system(job: Job, out: Path, shared_work: Path | None) -> None:
     pending = [part.train(run) for part, run in zip(parts, runs, strict=True)]
     trained = [list(members) for members in pending]
     threshold, figure = _held_out(job, data, [list(chain(*trained))] if design.vote else trained)
+    phrases = [example.text for example in data.examples] if job.task == NORM else []
     manifest = SystemManifest(
         format=1,
         system=job.system,
@@ -66,6 +68,7 @@ def build_system(job: Job, out: Path, shared_work: Path | None) -> None:
         held_out=figure,
         codes=list(data.classes) if job.task == NORM else [],
         sha256={name: checksum for run in runs for name, checksum in run.shipped.items()},
+        words=sorted({word for phrase in phrases for word in name_key(phrase).split()}),
     )
     _write(manifest, runs, out)
     if not shared_work:
@@ -127,18 +130,23 @@ def _held_out(job: Job, data: Data, groups: Sequence[Sequence[Trained]]) -> tupl
 
 
 def _write(manifest: SystemManifest, runs: Sequence[Run], out: Path) -> None:
-    """The manifest comes last, so a folder that has one is whole."""
-    out.mkdir(parents=True, exist_ok=True)
-    for run in runs:
-        for name in run.shipped:
-            shutil.copyfile(run.folder / name, out / name)
+    """The manifest comes last, so a folder that has one is whole. A failure leaves it empty, for the next try."""
     content = msgspec.json.encode(manifest, enc_hook=lambda path: path.name)
-    (out / SYSTEM_MANIFEST).write_bytes(msgspec.json.format(content) + b"\n")
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        for run in runs:
+            for name in run.shipped:
+                shutil.copyfile(run.folder / name, out / name)
+        (out / SYSTEM_MANIFEST).write_bytes(msgspec.json.format(content) + b"\n")
+    except BaseException:
+        for name in (SYSTEM_MANIFEST, *manifest.sha256):
+            (out / name).unlink(missing_ok=True)
+        raise
 
 
 def _clear(work: Path) -> None:
     """Remove only what a run makes: the folder may have been there before."""
-    for path in work.glob(f"*-{'[0-9a-f]' * FINGERPRINT}*"):
+    for path in [path for path in work.iterdir() if MADE.fullmatch(path.name)]:
         shutil.rmtree(path) if path.is_dir() else path.unlink()
     if not any(work.iterdir()):
         work.rmdir()

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import random
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,8 @@ from adrwatch.models.training.labelled import SPANS
 from adrwatch.models.training.loop import console
 
 FINGERPRINT = 12  # hexadecimal digits
+# The names of all that runs put in a work folder.
+MADE = re.compile(rf"(bert|char|uknlp|vectors)[a-z\d-]*-[\da-f]{{{FINGERPRINT}}}(\.npz|\.partial)?")
 
 
 @dataclass(frozen=True)
@@ -105,10 +108,11 @@ def packed(**arrays: Any) -> bytes:
 
 
 def fingerprint(*inputs: object) -> str:
-    """Changes with any of the inputs. A path stands for the sizes and dates of its files."""
+    """Changes with any of the inputs. A path stands for the sizes and dates of its files, checkpoints aside."""
 
     def files(path: Path) -> object:
-        found = filter(Path.is_file, [path, *sorted(path.rglob("*"))])
+        inside = (file for file in path.rglob("*") if not any(map(MADE.fullmatch, file.relative_to(path).parts)))
+        found = filter(Path.is_file, [path, *sorted(inside)])
         return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in found]
 
     return hashlib.sha256(msgspec.json.encode(inputs, enc_hook=files)).hexdigest()[:FINGERPRINT]

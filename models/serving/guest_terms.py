@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from adrwatch.models.drugs.lexicon import name_key
 from adrwatch.models.meddra.release import Release
 from adrwatch.models.members import Probabilities
 from adrwatch.models.serving.guests import Guests
@@ -23,16 +24,28 @@ class GuestTerms:
         if release:
             places = {code: places[release.lowest[code].preferred] for code in codes if code in release.lowest}
         self._places = [[places.get(code, NO_TERM) for code in system.manifest.codes] for system in self._systems]
+        self._words = [set(system.manifest.words) for system in self._systems]
 
     def rescore(self, phrases: Sequence[str], own: list[Probabilities]) -> list[Probabilities]:
-        """A plain mean: in a mean of logarithms, a guest would veto every term that it was never taught."""
+        """A plain mean: in a mean of logarithms, a guest would veto every term that it was never taught.
+
+        A guest is sure of one of its codes whatever it reads. So its vote counts as far as it knows the phrase's words,
+        or the host finds one of its codes likely. The rest goes the host's way or, in the host's place, to no term.
+        """
         if not self._systems:
             return own
-        totals = np.zeros((len(phrases), len(self.terms)), np.float32)
-        if not self._replace:
-            totals[:, : len(own[0])] = own
-        for system, places in zip(self._systems, self._places, strict=True):
-            totals += [
-                np.bincount(places, said.probabilities[NORM], len(self.terms)) for said in system.predict(phrases)
-            ]
-        return list(totals / (len(self._systems) + (not self._replace)))
+        host = np.pad(own, ((0, 0), (0, len(self.terms) - len(own[0]))))
+        otherwise = np.eye(1, len(self.terms), NO_TERM) if self._replace else host
+        votes = [] if self._replace else [host]
+        for system, places, words in zip(self._systems, self._places, self._words, strict=True):
+            said = [np.bincount(places, one.probabilities[NORM], len(self.terms)) for one in system.predict(phrases)]
+            likely = host[:, sorted({*places} - {NO_TERM})].sum(1)
+            trust = np.maximum(likely, [_known_share(phrase, words) for phrase in phrases])[:, None]
+            votes.append(trust * said + (1 - trust) * otherwise)
+        return list(np.mean(votes, 0, np.float32))
+
+
+def _known_share(phrase: str, known: set[str]) -> float:
+    """Of the phrase's letters, so that short words count for little."""
+    words = name_key(phrase).split()
+    return sum(len(word) for word in words if word in known) / (sum(map(len, words)) or 1)

@@ -78,10 +78,19 @@ def test_a_normalizer_takes_its_ensembles_place_or_joins_it(cli, trained, defaul
         ("99000001", None),
     ]
 
-    [own], [joined] = default.normalize(["rash"]), Models(add_systems=folder).rank_terms(["rash"], 4)
+    [own], [joined] = default.normalize(["nausea"]), Models(add_systems=folder).rank_terms(["nausea"], 4)
     scores = {term.code: term.score for term in joined.alternatives}
     assert scores.pop(own.code) == pytest.approx(own.score / 2, abs=0.001)
     assert sum(scores.values()) == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_normalizer_has_no_say_on_phrases_unlike_any_that_it_was_taught(trained, default):
+    folder, strange = trained("char-lstm", "norm"), ["rash", "migraine", "dizzy"]
+    for own, joined in zip(default.normalize(strange), Models(add_systems=folder).normalize(strange), strict=True):
+        assert (joined.code, joined.score) == (own.code, pytest.approx(own.score, abs=0.03))
+    alone = Models(use_systems=folder)
+    assert alone.normalize([*strange, "bicycle"]) == [None] * 4
+    assert alone.normalize(["headaches"])[0].code == "10022437"
 
 
 def test_scan_codes_reactions_with_a_users_normalizer(trained, scan):

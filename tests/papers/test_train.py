@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -92,6 +93,21 @@ def test_a_stopped_run_resumes_and_ends_as_an_unbroken_one_with_its_seed(cli, da
     assert not (tmp_path / "broken").exists()
     assert train("broken") == unbroken
     assert len(steps) == 2 * 2 * 5 + 1  # only the broken step ran twice
+
+
+def test_a_run_stopped_as_it_writes_resumes_among_the_users_own_files(cli, data, tmp_path, monkeypatch):
+    def copy_and_stop(*paths):
+        copy(*paths)
+        raise InterruptedError
+
+    (tmp_path / "out.work").mkdir()
+    posts, copy = shutil.copy(data["adr"], tmp_path / "out.work" / "posts-202401011200.jsonl"), shutil.copyfile
+    call = "train", "uknlp-linear", "--task", "adr", "--data", posts, "-o", tmp_path / "out", "--knowledge", tmp_path
+    with monkeypatch.context() as patched, pytest.raises(InterruptedError):
+        patched.setattr(shutil, "copyfile", copy_and_stop)
+        cli(*call)
+    assert "making" not in cli(*call).stderr
+    assert list((tmp_path / "out.work").iterdir()) == [posts]
 
 
 def test_the_best_epoch_is_kept_and_patience_ends_the_run(tmp_path):
