@@ -43,7 +43,7 @@ class Settings:
 
     knowledge: Annotated[
         Path | None,
-        option("knowledge", "DIR", "Lexicons, as docs/papers.md lists them.", exists=True, file_okay=False),
+        option("knowledge", "DIR", "Lexicons, as docs/training.md lists them.", exists=True, file_okay=False),
     ] = None
     epochs: Annotated[int | None, option("epochs", "N", "Passes over the data.", min=1, max=1000)] = None
     members: Annotated[

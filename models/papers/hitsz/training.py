@@ -114,7 +114,7 @@ class Bert:
 
     def _needed(self, found: Found, what: str) -> Found:
         if not found:
-            raise UserError(f"{self.name} needs {what}; give --knowledge a folder with what docs/papers.md lists")
+            raise UserError(f"{self.name} needs {what}; give --knowledge a folder with what docs/training.md lists")
         return found
 
 
