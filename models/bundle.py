@@ -98,6 +98,14 @@ class Bundle(Files):
         super().__init__(folder, self.manifest.sha256)
 
 
+def own_files(folder: Path) -> list[Path]:
+    """What a bundle or a system is read from. A user may keep other files beside these."""
+    is_system = (folder / SYSTEM_MANIFEST).exists()
+    path = folder / (SYSTEM_MANIFEST if is_system else MANIFEST)
+    manifest = read_manifest(path, SystemManifest) if is_system else read_manifest(path, Manifest)
+    return [path, *(folder / name for name in manifest.sha256)]
+
+
 def read_manifest(path: Path, shape: type[Shape]) -> Shape:
     try:
         return msgspec.json.decode(path.read_bytes(), type=shape)

@@ -27,6 +27,7 @@ def evaluate(
     """Score a system or a bundle by the shared task's metric, with a 95% bootstrap interval and a confusion table."""
     import msgspec
 
+    from adrwatch.models.bundle import own_files
     from adrwatch.models.evaluation import scores
     from adrwatch.models.evaluation.answers import Answer, answerer
     from adrwatch.models.training.labelled import read_labelled
@@ -35,7 +36,7 @@ def evaluate(
 
     answer, answers = answerer(folder, task.value), list[Answer]()
     rows, _ = read_labelled(data, task.value, Columns(text_column, label_column))
-    if errors and errors.exists() and any(map(errors.samefile, [data, *folder.iterdir()])):
+    if errors and errors.exists() and any(map(errors.samefile, [data, *own_files(folder)])):
         raise UserError(f"{errors} is also an input; write the errors to another file")
     with progress_bar(len(rows)) as show:
         for start in range(0, len(rows), _AT_ONCE):

@@ -67,6 +67,13 @@ class ModelOptions:
 
         return Models(**vars(self))
 
+    def files(self) -> list[Path]:
+        """Those that the options name, which no output may replace."""
+        from adrwatch.models.bundle import own_files
+
+        folders = filter(None, [self.bundle, *(self.add_systems or ()), *(self.use_systems or ())])
+        return [*filter(None, [self.drugs]), *(file for folder in folders for file in own_files(folder))]
+
 
 with_models = option_group("model_options", ModelOptions)
 with_normalizer = option_group("model_options", ModelOptions, without={"drugs", "adr_recall", "adr_precision"})

@@ -55,8 +55,9 @@ def scan(
 
     output = None if output == STDIN else output
     read_files = [0 if file == STDIN else file for file, _ in input_files(files)]
-    _refuse_overwriting([*read_files, *filter(None, [model_options.drugs])], output, store)
-    scanner = Scanner(model_options.models(), Pseudonyms(secret), keep_all, aggregate_only, count_traffic=bool(store))
+    models = model_options.models()
+    _refuse_overwriting([*read_files, *model_options.files()], output, store)
+    scanner = Scanner(models, Pseudonyms(secret), keep_all, aggregate_only, count_traffic=bool(store))
     sys.setswitchinterval(0.0002)  # a thread back from inference would wait 5 ms for the interpreter, each time
     run_scan(scanner, files, layout, output, store, threads)
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -75,3 +76,16 @@ def test_another_task_and_an_output_over_the_input_are_refused(cli, trained, dat
         cli("evaluate", trained("uknlp-linear", "adr"), "--task", "mention", "--data", data["mention"])
     with pytest.raises(UserError, match="is also an input"):
         cli("evaluate", trained("uknlp-linear", "adr"), "--task", "adr", "--data", data["adr"], "--errors", data["adr"])
+
+
+@pytest.mark.parametrize("call", ["evaluate {0} --task adr --data {1} --errors", "scan {1} --add-system {0} -o"])
+def test_an_output_may_lie_in_a_systems_folder_but_not_replace_its_files(cli, trained, tmp_path, call):
+    folder, posts = shutil.copytree(trained("uknlp-linear", "adr"), tmp_path / "mine"), tmp_path / "posts.jsonl"
+    posts.write_text(json.dumps({"id": "1", "text": POST, "label": 1}))
+    arguments = [word.format(folder, posts) for word in call.split()]
+    (folder / "output.jsonl").write_text("from an earlier run")
+    cli(*arguments, folder / "output.jsonl")
+    assert json.loads((folder / "output.jsonl").read_text())["text"] == POST
+    for name in ("system.json", "uknlp-linear.npz"):
+        with pytest.raises(UserError, match="is also an input"):
+            cli(*arguments, folder / name)
