@@ -33,11 +33,13 @@ class Answer:
 Answerer = Callable[[Sequence[str]], list[Answer]]
 
 
-def answerer(folder: Path, task: str, threads: int = 1) -> Answerer:
+def answerer(folder: Path, task: str, added: Sequence[Path] = ()) -> Answerer:
     """A system answers alone. A bundle answers as in `scan`: behind its gate, and with spans only for an ADR."""
     if not (folder / SYSTEM_MANIFEST).exists():
-        return partial(_of_bundle, Models(folder, threads=threads), task)
-    system = System(folder, threads)
+        return partial(_of_bundle, Models(folder, add_systems=added), task)
+    if added:
+        raise UserError(f"--add-system joins a bundle, and {folder} is a system; name a bundle's folder as DIR")
+    system = System(folder)
     if system.manifest.task != task:
         raise UserError(f"{folder} was trained for {system.manifest.task}; give --task {system.manifest.task}")
     if task == NORM:

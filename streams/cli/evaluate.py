@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from adrwatch.schemas.errors import UserError
+from adrwatch.streams.cli.model_options import AddSystems
 from adrwatch.streams.cli.train_options import Data, LabelColumn, Task, TextColumn, option
 
 _AT_ONCE = 256  # rows between two steps of the progress bar
@@ -21,6 +22,7 @@ def evaluate(
     errors: Annotated[
         Path | None, option("errors", "FILE", "Write the rows that it gets wrong, as JSON Lines.")
     ] = None,
+    add_systems: AddSystems = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
 ) -> None:
@@ -34,9 +36,10 @@ def evaluate(
     from adrwatch.models.training.records import Columns
     from adrwatch.streams.progress import progress_bar
 
-    answer, answers = answerer(folder, task.value), list[Answer]()
+    answer, answers = answerer(folder, task.value, add_systems or ()), list[Answer]()
     rows, _ = read_labelled(data, task.value, Columns(text_column, label_column))
-    if errors and errors.exists() and any(map(errors.samefile, [data, *own_files(folder)])):
+    inputs = [data, *(file for model in [folder, *(add_systems or ())] for file in own_files(model))]
+    if errors and errors.exists() and any(map(errors.samefile, inputs)):
         raise UserError(f"{errors} is also an input; write the errors to another file")
     with progress_bar(len(rows)) as show:
         for start in range(0, len(rows), _AT_ONCE):

@@ -65,6 +65,16 @@ def test_a_bundle_is_scored_on_every_task_and_its_errors_are_written(cli, tmp_pa
     assert json.loads(errors.read_text())["line"] == 2
 
 
+def test_a_bundle_is_scored_with_a_system_added(cli, trained, tmp_path):
+    def accuracy(*options):
+        return json.loads(cli("evaluate", DEFAULT, "--task", "norm", "--data", data, "--json", *options).stdout)[
+            "accuracy"
+        ]
+
+    (data := tmp_path / "dev.csv").write_text("text,code\npizza nausea,99000001\n")
+    assert (accuracy(), accuracy(*["--add-system", trained("char-cnn", "norm")] * 2)) == (0, 1)
+
+
 def test_the_table_shows_the_interval_and_the_confusion(cli, trained, data):
     lines = cli("evaluate", trained("uknlp-linear", "adr"), "--task", "adr", "--data", data["adr"]).stdout.splitlines()
     assert lines[0].startswith("f1 1.000 (95% interval 1.000 to 1.000)")
