@@ -22,10 +22,10 @@ from adrwatch.models.training.tuning import tune
 from adrwatch.schemas.errors import UserError
 
 CLASSIFIERS = [
-    MemberSpec("encoder", "posts", {"mention": 0.5, "adr": 0.6, "intake": 0.65, "reaction": 1, "drug": 1}),
-    MemberSpec("linear", "linear", {"mention": 0.5, "adr": 0.4, "intake": 0.35}),
+    MemberSpec("encoder", "posts", {"mention": 0.55, "adr": 0.7, "intake": 0.75, "reaction": 1, "drug": 1}),
+    MemberSpec("linear", "linear", {"mention": 0.45, "adr": 0.3, "intake": 0.25}),
 ]
-THRESHOLDS = Thresholds(gate=0, medication=0.75, adr=0.5, intake=0.5, reaction=0.4, drug=0.2, term=0.15)
+THRESHOLDS = Thresholds(gate=0, medication=0.65, adr=0.5, intake=0.5, reaction=0.4, drug=0.2, term=0.15)
 
 
 def build_bundle(corpus_folder: Path, knowledge: Path, out: Path, settings: Settings) -> None:

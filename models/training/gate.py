@@ -20,7 +20,7 @@ AMBIGUOUS_NAME = 3.0  # the weight that such a word is drawn to
 
 def fit_gate(posts: Posts, lexicon: Lexicon) -> tuple[dict[str, int], int]:
     """The weight of each word, and the threshold, which is set on tweets that the fit has not seen."""
-    held_out = set(posts.timelines[::5])
+    held_out = {post.text for post in posts.timelines[::5]}
     texts, medical, importance = zip(*(row for row in _rows(posts, lexicon) if row[0] not in held_out), strict=True)
     labels, vectorizer = (
         np.array(medical, float),
@@ -51,7 +51,10 @@ def _rows(posts: Posts, lexicon: Lexicon) -> Iterator[tuple[str, bool, float]]:
     The weights are there for posts that the dictionary misses. Timelines talk of health more than other tweets do.
     """
     searched_by_name = (*posts.adr, *posts.intake, *posts.reviews, *posts.written)
-    for natural, post in [*((True, post) for post in posts.mention), *((False, post) for post in searched_by_name)]:
+    for natural, post in [
+        *((True, post) for post in posts.mention + posts.noticed),
+        *((False, post) for post in searched_by_name),
+    ]:
         text = post.text
         for found in reversed(lexicon.find(text)):
             text = text if found.kind == "ambiguous" else f"{text[: found.start]} {text[found.end :]}"
@@ -61,5 +64,5 @@ def _rows(posts: Posts, lexicon: Lexicon) -> Iterator[tuple[str, bool, float]]:
             yield text, True, 20 if text == post.text else 0.3
         else:
             yield text, True, 0.1
-    timelines = set(posts.timelines)
+    timelines = {post.text for post in posts.timelines}
     yield from ((post.text, False, 3 if post.text in timelines else 1) for post in posts.everyday)

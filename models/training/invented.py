@@ -1,4 +1,4 @@
-"""Invented training posts: the written-out ones in `data/posts.txt`, and fresh ones from `data/patterns.txt`."""
+"""Invented training posts: the written-out ones in `data/`, and fresh ones from `data/patterns.txt`."""
 
 import random
 import re
@@ -20,8 +20,8 @@ _CHOICE = re.compile(r"\(([^()]*)\)|\{([a-z ]+)\}")
 _MARKED = re.compile(r"(<[^>]*>|\[[^\]]*\])")
 
 
-def written_posts() -> list[Example]:
-    return [_example(post, kind) for kind, posts in _read_sections("posts.txt").items() for post in posts]
+def written_posts(file: str = "posts.txt") -> list[Example]:
+    return [_example(post, kind) for kind, posts in _read_sections(file).items() for post in posts]
 
 
 def invent(count: int, drug_name: Callable[[], str], rng: random.Random) -> list[Example]:

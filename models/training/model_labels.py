@@ -17,22 +17,23 @@ UNREAD = "-"
 class _Labels(msgspec.Struct):
     """`adr` and `intake` have a word for each row."""
 
-    adr: str  # a grade from 0 to 9
-    intake: str  # the label, or two with the likelier first
-    reactions: dict[int, list[Span]]
+    adr: str = ""  # a grade from 0 to 9
+    intake: str = ""  # the label, or two with the likelier first
+    reactions: dict[int, list[Span]] = {}
+    mention: dict[int, float] = {}  # its probability, for the few everyday tweets that may mention a medicine
 
 
 def with_model_labels(posts: Sequence[Example], source: Source) -> list[Example]:
     """A file's rows with our labels added. They go by its checksum, so another edition of it gets none."""
-    labels = msgspec.json.decode(LABELS.read_bytes(), type=dict[str, _Labels]).get(source.sha256)
-    if not labels:
-        return list(posts)
-    labelled: list[Example] = []
-    for n, (post, adr, intake) in enumerate(zip(posts, labels.adr.split(), labels.intake.split(), strict=True)):
-        if n in labels.reactions:
-            post = replace(post, spans={**post.spans, "reaction": labels.reactions[n]})
+    labels = msgspec.json.decode(LABELS.read_bytes(), type=dict[str, _Labels]).get(source.sha256, _Labels())
+    labelled = list(posts)
+    for n, spans in labels.reactions.items():
+        labelled[n] = replace(labelled[n], spans={**labelled[n].spans, "reaction": spans})
+    for n, (adr, intake) in enumerate(zip(labels.adr.split(), labels.intake.split(), strict=True)):
         opinion = {"adr": _adr(adr)} if adr != UNREAD else {}
-        labelled.append(with_opinion(post, opinion | ({"intake": _intake(intake)} if intake != UNREAD else {})))
+        labelled[n] = with_opinion(labelled[n], opinion | ({"intake": _intake(intake)} if intake != UNREAD else {}))
+    for n, yes in labels.mention.items():
+        labelled[n] = with_opinion(Example(labelled[n].text), {"mention": [1 - yes, yes]})
     return labelled
 
 

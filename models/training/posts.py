@@ -40,13 +40,16 @@ class Posts:
             for row in corpus.rows("spans.train", Spanned)
         ]
         self.reviews = list(filter(None, map(self._review, corpus.rows("reviews.extra", Review))))
-        self.everyday = [
-            Example(text, EVERYDAY, {"drug": []})
-            for text in corpus.everyday_tweets()
-            if not any(found.certain for found in lexicon.find(text))
-        ]
-        timelines = set(corpus.texts("timelines.unlabelled"))
-        self.timelines = [post.text for post in self.everyday if post.text in timelines]
+        self.noticed = list[Example]()  # everyday tweets that mention a medicine after all
+
+        def without_medicines(name: str) -> list[Example]:
+            posts = read(name, Text, lambda row: Example(row.text, EVERYDAY, {"drug": []}))
+            self.noticed += [post for post in posts if post.classes != EVERYDAY]
+            plain = (post for post in posts if post.classes == EVERYDAY)
+            return [post for post in plain if not any(found.certain for found in lexicon.find(post.text))]
+
+        general, self.timelines = without_medicines("general.unlabelled"), without_medicines("timelines.unlabelled")
+        self.everyday = general + self.timelines
         used = Counter(name_key(post.text[slice(*span)]) for post in self._drug_posts() for span in post.spans["drug"])
         self._names = [name for name, entry in lexicon.entries.items() if entry.kind == "common"]
         self._names += [name for name in self._names for _ in range(round(4 * used[name] ** 0.5))]
@@ -57,7 +60,7 @@ class Posts:
         self.adr, self.intake = ([with_opinion(post, next(said)) for post in part] for part in (self.adr, self.intake))
 
     def for_linear(self, near_misses: Sequence[Example]) -> list[Example]:
-        labelled = [*self.adr, *self.spans, *self.intake, *self.mention, *self.written]
+        labelled = [*self.adr, *self.spans, *self.intake, *self.mention, *self.noticed, *self.written]
         return [*labelled, *near_misses, *self.everyday[:: 1 + len(self.everyday) // 5000]]
 
     def epoch(self, adr_doubt: Sequence[float], near_misses: Sequence[Example], rng: random.Random) -> list[Example]:
@@ -81,6 +84,11 @@ class Posts:
         everyday = [*some(near_misses, 600), *some(self.everyday, 300)]
         swapped = [self._swap_drugs(post, rng) if rng.random() < SWAPPED_SHARE else post for post in real]
         return [*swapped, *everyday, *invent(len(real) // 50, lambda: rng.choice(self._names), rng)]
+
+    def finish(self, adr_doubt: Sequence[float], near_misses: Sequence[Example], rng: random.Random) -> list[Example]:
+        """A short last epoch, rich in what a firehose sends past the gate, and in the hardest written posts."""
+        scarce = self.noticed + written_posts("hard_posts.txt")
+        return [*self.epoch(adr_doubt, near_misses, rng)[::3], *near_misses, *scarce * 2]
 
     def _drug_posts(self) -> Iterable[Example]:
         return (post for post in (*self.adr, *self.intake, *self.mention) if "drug" in post.spans)

@@ -69,6 +69,8 @@ class Recipe:
         for _ in range(self.settings.epochs):
             batches += batches_of(self.posts.epoch(doubt, self._near_misses, rng), 32, network.length, rng)
         fit(network, batches, network.optimizer(self.settings.rate, head_rate=1e-3), self.work / "post-encoder.pt")
+        batches = batches_of(self.posts.finish(doubt, self._near_misses, rng), 32, network.length, rng)
+        fit(network, batches, network.optimizer(self.settings.rate / 3, 3e-4), self.work / "post-encoder-finish.pt")
         return network
 
     @cached_property

@@ -13,7 +13,7 @@ from adrwatch.models.training.export.transformer import IDS, Transformer
 from adrwatch.models.training.networks.post_encoder import Exit, PostEncoder
 
 # A post leaves early when it is this sure to report no reaction, and of its likeliest class in the other tasks.
-SURE = {"adr": 0.9, "intake": 0.75, "mention": 0.95}
+SURE = {"adr": 0.95, "intake": 0.8, "mention": 0.95}
 
 
 def export_post_encoder(network: PostEncoder) -> list[bytes]:
