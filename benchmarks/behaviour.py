@@ -1,6 +1,6 @@
 """How often the installed `adrwatch` is right on each kind of sentence in behaviour.jsonl.
 
-    python benchmarks/behaviour.py [--errors]
+    python benchmarks/behaviour.py [--errors] [--bundle DIR]
 
 The posts are invented and model-labelled, written apart from the training patterns, and never trained on.
 """
@@ -10,6 +10,7 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
+from adrwatch.models import Models
 from adrwatch.streams import scan
 
 POSTS = Path(__file__).with_suffix(".jsonl")
@@ -30,12 +31,13 @@ def is_right(post, record):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--errors", action="store_true", help="also print the posts that it gets wrong")
-    show_errors = parser.parse_args().errors
+    parser.add_argument("--bundle", help="in place of the default one")
+    arguments = parser.parse_args()
     posts = map(json.loads, POSTS.read_text(encoding="utf-8").splitlines())
     results = defaultdict(list)
-    for post, record in zip(posts, scan(POSTS, keep_all=True), strict=True):
+    for post, record in zip(posts, scan(POSTS, keep_all=True, models=Models(arguments.bundle)), strict=True):
         results[post["kind"]].append(right := is_right(post, record))
-        if show_errors and not right:
+        if arguments.errors and not right:
             print(post["kind"], record.adr, record.text, [(found.text, found.drug) for found in record.reactions])
     for kind, outcomes in results.items():
         print(f"{kind:20} {sum(outcomes):3} of {len(outcomes)}")
