@@ -57,7 +57,8 @@ class Posts:
     def consult(self, teacher: Callable[[list[str]], Iterable[Opinion]]) -> None:
         """Add a teacher's opinion to the labels of the drug tweets."""
         said = iter(teacher([post.text for post in (*self.adr, *self.intake)]))
-        self.adr, self.intake = ([with_opinion(post, next(said)) for post in part] for part in (self.adr, self.intake))
+        for part in (self.adr, self.intake):
+            part[:] = [with_opinion(post, next(said)) for post in part]
 
     def for_linear(self, near_misses: Sequence[Example]) -> list[Example]:
         labelled = [*self.adr, *self.spans, *self.intake, *self.mention, *self.noticed, *self.written]

@@ -3,6 +3,7 @@
 from functools import partial, reduce
 
 import numpy as np
+import torch
 from onnx import TensorProto
 
 from adrwatch.models.members.encoder import SETTLED, TOKENS
@@ -32,9 +33,13 @@ def export_post_encoder(network: PostEncoder) -> list[bytes]:
 
 
 def _answers(graph: Graph, way_out: Exit, tokens: Value, means: Value) -> dict[str, Value]:
-    posts = graph.op("Add", means, graph.op("Gelu", graph.linear(means, *way_out.hidden.parameters()), domain=RUNTIME))
+    def dense(rows: Value, layer: torch.nn.Module) -> Value:
+        weight, bias = layer.parameters()
+        return graph.linear(rows, weight, bias)
+
+    posts = graph.op("Add", means, graph.op("Gelu", dense(means, way_out.hidden), domain=RUNTIME))
     return {
-        task: graph.op("Softmax", graph.linear(posts if task in POST_TASKS else tokens, *head.parameters()))
+        task: graph.op("Softmax", dense(posts if task in POST_TASKS else tokens, head))
         for task, head in way_out.heads.items()
     }
 

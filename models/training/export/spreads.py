@@ -18,13 +18,13 @@ def measure_spreads(model: PreTrainedModel, tokenizer: Tokenizer) -> dict[str, S
     """By the layer's name."""
     seen: dict[str, list[torch.Tensor]] = defaultdict(list)
 
-    def note(layer: torch.nn.Module, given: tuple[torch.Tensor]) -> None:
+    def note(layer: torch.nn.Linear, given: tuple[torch.Tensor]) -> None:
         rows = given[0][0].cpu()
         seen[names[layer]].append(torch.stack([rows.amin(0), rows.amax(0), rows.mean(0)]))
 
     names = {layer: name for name, layer in model.named_modules() if isinstance(layer, torch.nn.Linear)}
     hooks = [layer.register_forward_pre_hook(note) for layer in names]
-    model.eval()
+    model.train(False)
     with torch.no_grad():
         for text in _sample(tokenizer):
             model(torch.tensor([tokenizer.encode(text).ids], device=model.device))
