@@ -13,6 +13,8 @@ from adrwatch.models.text import WORD
 Span = tuple[int, int]
 
 FAINTEST_REACTION = 0.05
+_TO_GO_ON = 0.7  # of the threshold continues a reaction, or "can't sleep" could be cut down to "can't"
+_APOSTROPHES = ("'", "\u2019")
 _BETWEEN_WORDS = re.compile(r"[\s'\u2019\"*/&-]{0,3}")
 
 
@@ -30,14 +32,16 @@ def reaction_spans(reading: Reading, drugs: list[Mention], thresholds: Threshold
     words = list(_candidate_words(reading, drugs, thresholds.adr))
     likeliest = max((1 - first.reaction[OUTSIDE] for _, first in words), default=0)
     least = min(thresholds.reaction, max(0.6 * likeliest, FAINTEST_REACTION))
-    spans: list[Span] = []
+    runs: list[tuple[Span, float]] = []  # each with the chance of its likeliest word
     for (start, end), first in words:
-        if 1 - first.reaction[OUTSIDE] >= least:
-            adjoins = spans and _BETWEEN_WORDS.fullmatch(reading.text, spans[-1][1], start)
+        if (chance := 1 - first.reaction[OUTSIDE]) >= _TO_GO_ON * least:
+            adjoins = runs and _BETWEEN_WORDS.fullmatch(reading.text, runs[-1][0][1], start)
             if adjoins and (first.reaction[INSIDE] > first.reaction[BEGIN] / 3):
-                start = spans.pop()[0]
-            spans.append((start, end))
-    return spans
+                (start, _), before = runs.pop()
+                chance = max(chance, before)
+            if chance >= least or reading.text.startswith(_APOSTROPHES, end):  # the rest of a contraction may be surer
+                runs.append(((start, end), chance))
+    return [span for span, chance in runs if chance >= least]
 
 
 def _candidate_words(reading: Reading, drugs: list[Mention], adr_threshold: float) -> Iterator[tuple[Span, Token]]:

@@ -47,6 +47,18 @@ def test_each_reaction_goes_to_the_drug_that_is_blamed(models, text, expected):
     assert reactions_in(models, text) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("sertraline gave me a splitting headache and I can't sleep", ["splitting headache", "can't sleep"]),
+        ("lyrica gave me a rash and I can't stop crying", ["rash", "can't stop crying"]),
+        ("Paxlovid left a horrible metallic taste in my mouth", ["metallic taste in my mouth"]),
+    ],
+)
+def test_a_faint_reaction_is_not_cut_into_scraps(models, text, expected):
+    assert [words for words, _ in reactions_in(models, text)] == expected
+
+
 def test_a_reaction_at_the_end_of_a_long_post_is_found(models):
     text = f"I started zoloft last week. {FILLER * 30}Anyway, it makes me so dizzy."
     assert reactions_in(models, text) == [("dizzy", "sertraline")]
