@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -19,7 +18,7 @@ from adrwatch.models.members import Probabilities
 from adrwatch.models.serving.ensemble import load_member
 from adrwatch.models.training.corpus import Example
 from adrwatch.models.training.labelled import SPANS
-from adrwatch.models.training.loop import console
+from adrwatch.models.training.steps import kept, packed, seeded
 
 FINGERPRINT = 12  # hexadecimal digits
 # The names of all that runs put in a work folder.
@@ -57,9 +56,7 @@ class Run:
     sources: list[Source] = field(default_factory=list)  # read for this part alone
 
     def seeded(self, step: str) -> random.Random:
-        rng = random.Random(f"{self.seed} {step}")
-        torch.manual_seed(rng.getrandbits(32))
-        return rng
+        return seeded(self.seed, step)
 
     def folds(self, count: int, rng: random.Random, stratified: bool = True) -> list[list[int]]:
         """The numbers of the examples in each fold."""
@@ -90,21 +87,6 @@ class Run:
             return packed(rows=rows)
 
         return Trained(kind, name, np.load(io.BytesIO(kept(self.folder / f"{name}.held-out.npz", predict)))["rows"])
-
-
-def kept(path: Path, make: Callable[[], bytes]) -> bytes:
-    if not path.exists():
-        console.log(f"making {path.name}")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        content, partial = make(), path.with_suffix(".partial")
-        partial.write_bytes(content)
-        partial.replace(path)
-    return path.read_bytes()
-
-
-def packed(**arrays: Any) -> bytes:
-    np.savez_compressed(file := io.BytesIO(), allow_pickle=False, **arrays)
-    return file.getvalue()
 
 
 def fingerprint(*inputs: object) -> str:

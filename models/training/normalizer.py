@@ -1,12 +1,9 @@
 """How the normalizer is made. Each network keeps a checkpoint in the work folder, so a run can be resumed."""
 
-import io
-import random
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import msgspec
-import numpy as np
 import torch
 
 from adrwatch.models.bundle import MemberSpec
@@ -21,6 +18,7 @@ from adrwatch.models.training.networks.phrase_encoder import PhraseEncoder
 from adrwatch.models.training.networks.vocabulary import piece_counts, prune_vocabulary
 from adrwatch.models.training.phrases import Phrases
 from adrwatch.models.training.recipe import Settings
+from adrwatch.models.training.steps import packed, seeded
 
 # The weights' sum is an inverse temperature. It was chosen on norm.dev, so that a score is the chance of being right.
 NORMALIZERS = [MemberSpec("encoder", "phrases", {NORM: 0.76}), MemberSpec("char_lstm", "char-lstm", {NORM: 0.14})]
@@ -35,18 +33,17 @@ def train_normalizer(corpus: Corpus, knowledge: Path, settings: Settings, work: 
     encoder = _phrase_encoder(phrases, corpus, settings, work)
     lstms = [_char_lstm(phrases, f"char-lstm-{member}", settings, work) for member in range(settings.members)]
     vectors, classes = encoder.vectors(phrases.in_posts).half(), encoder.labels(phrases.in_posts)
-    np.savez_compressed(precedents := io.BytesIO(), vectors=vectors.numpy(), classes=classes.numpy())
     return {
         "terms.json": msgspec.json.encode(phrases.terms),
         "phrases.onnx": export_phrase_encoder(encoder),
         "phrases.tokenizer.json": encoder.tokenizer.to_str().encode(),
         "char-lstm.onnx": export_char_lstms(lstms, len(phrases.terms)),
-        PRECEDENTS: precedents.getvalue(),
+        PRECEDENTS: packed(vectors=vectors.numpy(), classes=classes.numpy()),
     }
 
 
 def _phrase_encoder(phrases: Phrases, corpus: Corpus, settings: Settings, work: Path) -> PhraseEncoder:
-    rng, labelled = _seeded(settings, "phrases"), phrases.own + phrases.others
+    rng, labelled = seeded(settings.seed, "phrases"), phrases.own + phrases.others
     network, by_term = PhraseEncoder(settings.phrase_encoder, len(phrases.terms)).eval(), defaultdict(list)
     for example in labelled:
         by_term[example.classes[NORM]].append(example)
@@ -69,15 +66,9 @@ def _phrase_encoder(phrases: Phrases, corpus: Corpus, settings: Settings, work: 
 
 
 def _char_lstm(phrases: Phrases, name: str, settings: Settings, work: Path) -> HierarchicalCharLstm:
-    rng = _seeded(settings, name)
+    rng = seeded(settings.seed, name)
     network, batches = HierarchicalCharLstm(phrases.tweeted), []
     for _ in range(LSTM_EPOCHS):
         batches += batches_of(phrases.for_lstm(rng), 32, lambda example: len(example.text), rng)
     fit(network, batches, torch.optim.RMSprop(network.parameters(), lr=0.004, alpha=0.95), work / f"{name}.pt")
     return network
-
-
-def _seeded(settings: Settings, step: str) -> random.Random:
-    rng = random.Random(f"{settings.seed} {step}")
-    torch.manual_seed(rng.getrandbits(32))
-    return rng

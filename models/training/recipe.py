@@ -1,15 +1,11 @@
 """How the gate and the classifiers are made. Each step keeps its result in a work folder, so a run can be resumed."""
 
-import io
-import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
-import numpy as np
-import torch
 
 from adrwatch.models.drugs.lexicon import Entry, Lexicon, name_key
 from adrwatch.models.serving.gate import Gate
@@ -17,11 +13,12 @@ from adrwatch.models.training import sparse
 from adrwatch.models.training.corpus import Corpus, Example
 from adrwatch.models.training.dictionary import build_dictionary
 from adrwatch.models.training.gate import fit_gate
-from adrwatch.models.training.loop import batches_of, console, fit
+from adrwatch.models.training.loop import batches_of, fit
 from adrwatch.models.training.networks.backbone import load_tokenizer
 from adrwatch.models.training.networks.post_encoder import PostEncoder
 from adrwatch.models.training.posts import Posts
 from adrwatch.models.training.soft_labels import Opinion
+from adrwatch.models.training.steps import kept, packed, seeded
 from adrwatch.models.training.teachers import opinions
 
 
@@ -41,30 +38,28 @@ class Recipe:
 
     def __init__(self, corpus: Corpus, symptoms: Iterable[str], settings: Settings, work: Path) -> None:
         self.settings, self.work = settings, work
-        dictionary = self._kept("drugs.json", lambda: self._dictionary(corpus, symptoms))
+        dictionary = kept(self.work / "drugs.json", lambda: self._dictionary(corpus, symptoms))
         self.lexicon = Lexicon(msgspec.json.decode(dictionary, type=dict[str, Entry]))
         self.posts = Posts(corpus, self.lexicon)
 
     @cached_property
     def gate(self) -> tuple[dict[str, int], int]:
         """The words' weights and the threshold."""
-        kept = self._kept("gate.json", lambda: msgspec.json.encode(fit_gate(self.posts, self.lexicon)))
-        return msgspec.json.decode(kept, type=tuple[dict[str, int], int])
+        saved = kept(self.work / "gate.json", lambda: msgspec.json.encode(fit_gate(self.posts, self.lexicon)))
+        return msgspec.json.decode(saved, type=tuple[dict[str, int], int])
 
     def linear(self) -> bytes:
-        def make() -> bytes:
-            arrays = sparse.fit_linear(self.posts.for_linear(self._near_misses))
-            np.savez_compressed(file := io.BytesIO(), allow_pickle=False, **arrays)
-            return file.getvalue()
-
-        return self._kept("linear.npz", make)
+        return kept(
+            self.work / "linear.npz", lambda: packed(**sparse.fit_linear(self.posts.for_linear(self._near_misses)))
+        )
 
     def post_encoder(self) -> PostEncoder:
         if self.settings.teachers:
             self.posts.consult(self._teachers_say)
-        kept = self._kept("doubt.json", lambda: msgspec.json.encode(sparse.held_out_scores(self.posts.adr, "adr")))
-        doubt, rng = msgspec.json.decode(kept), random.Random(f"{self.settings.seed} posts")
-        torch.manual_seed(rng.getrandbits(32))
+        saved = kept(
+            self.work / "doubt.json", lambda: msgspec.json.encode(sparse.held_out_scores(self.posts.adr, "adr"))
+        )
+        doubt, rng = msgspec.json.decode(saved), seeded(self.settings.seed, "posts")
         network, batches = PostEncoder(self.settings.encoder), []
         for _ in range(self.settings.epochs):
             batches += batches_of(self.posts.epoch(doubt, self._near_misses, rng), 32, network.length, rng)
@@ -81,20 +76,11 @@ class Recipe:
         return [post for post in self.posts.everyday if passes(post.text)]
 
     def _teachers_say(self, texts: list[str]) -> list[Opinion]:
-        kept = self._kept("teachers.json", lambda: msgspec.json.encode(opinions(self.settings.teachers, texts)))
-        return msgspec.json.decode(kept, type=list[Opinion])
+        saved = kept(self.work / "teachers.json", lambda: msgspec.json.encode(opinions(self.settings.teachers, texts)))
+        return msgspec.json.decode(saved, type=list[Opinion])
 
     def _dictionary(self, corpus: Corpus, symptoms: Iterable[str]) -> bytes:
         pieces = load_tokenizer(self.settings.encoder).get_vocab()
         english = {piece.removeprefix("Ġ") for piece in pieces if piece.isalpha()}  # RoBERTa's sign for a space
         english |= {word for symptom in symptoms for word in name_key(symptom).split()}
         return msgspec.json.encode(build_dictionary(corpus.drug_tweets(), corpus.everyday_tweets(), english))
-
-    def _kept(self, name: str, make: Callable[[], bytes]) -> bytes:
-        path = self.work / name
-        if not path.exists():
-            console.log(f"making {name}")
-            partial = path.with_suffix(".partial")
-            partial.write_bytes(make())
-            partial.replace(path)
-        return path.read_bytes()

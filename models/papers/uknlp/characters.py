@@ -10,7 +10,7 @@ import torch
 
 from adrwatch.models.members.characters import Variant
 from adrwatch.models.papers.knowledge import Knowledge
-from adrwatch.models.papers.run import Run, Trained, packed
+from adrwatch.models.papers.run import Run, Trained
 from adrwatch.models.papers.uknlp.holdout import best_epoch, fifth
 from adrwatch.models.papers.uknlp.vectors import WithVectors
 from adrwatch.models.tasks import NORM
@@ -19,6 +19,7 @@ from adrwatch.models.training.export.char_lstm import export_char_lstms
 from adrwatch.models.training.labelled import read_phrases
 from adrwatch.models.training.loop import batches_of, console, fit
 from adrwatch.models.training.networks.char_lstm import HierarchicalCharCnn, HierarchicalCharLstm
+from adrwatch.models.training.steps import packed
 from adrwatch.schemas.errors import UserError
 
 FINAL_RATE = 0.95**40  # of the first: the paper's decay over its epochs. A shorter run falls as far.

@@ -19,11 +19,12 @@ from sklearn.svm import LinearSVC
 from adrwatch.models.members import softmax
 from adrwatch.models.members.uknlp_linear import Tables
 from adrwatch.models.papers.knowledge import Knowledge
-from adrwatch.models.papers.run import Run, Trained, kept, packed
+from adrwatch.models.papers.run import Run, Trained
 from adrwatch.models.papers.uknlp.features import Features, Lexicons, grams, word_shares
 from adrwatch.models.papers.uknlp.tokens import tokens
 from adrwatch.models.papers.uknlp.vectors import Vectors, WithVectors
 from adrwatch.models.training.loop import console
+from adrwatch.models.training.steps import kept, packed
 
 Array = NDArray[np.float64]
 Labels = NDArray[np.int64]
