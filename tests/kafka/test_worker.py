@@ -49,7 +49,8 @@ def test_two_workers_with_default_settings_share_the_work_and_publish_what_scan_
 
 
 def test_a_worker_stops_cleanly_in_a_backlog_of_long_posts_and_repeats_none(pipeline):
-    pipeline.send("raw", [tweet(number, f"{ADR}. " * 40) for number in range(240)])
+    # The texts differ, or the worker would answer from memory and leave no backlog to stop in.
+    pipeline.send("raw", [tweet(number, f"Day {number}. " + f"{ADR}. " * 40) for number in range(240)])
     first = pipeline.worker("--stage", "preprocess")
     wait_until(lambda: len(pipeline.read("candidates")) == 240)
     assert first.stop() == 0
