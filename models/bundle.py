@@ -1,11 +1,14 @@
 """A bundle: a folder of weights and tables under a manifest. It holds only data, so loading one runs no code."""
 
 import hashlib
+import io
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from adrwatch.schemas.errors import UserError
 
@@ -85,6 +88,10 @@ class Files:
         if hashlib.sha256(content).hexdigest() != self.sha256.get(name):
             raise UserError(f"{path} is missing or differs from its checksum; reinstall or rebuild the bundle")
         return content
+
+    def arrays(self, name: str) -> Mapping[str, NDArray[Any]]:
+        arrays: Mapping[str, NDArray[Any]] = np.load(io.BytesIO(self.read(name)), allow_pickle=False)
+        return arrays
 
     def table(self, name: str, shape: type[Shape]) -> Shape:
         return msgspec.json.decode(self.read(name), type=shape)

@@ -1,6 +1,5 @@
 """One of UKNLP's character models, in any of the paper's variants."""
 
-import io
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -38,7 +37,7 @@ def _variant(files: Files, part: str) -> tuple[Variant, NDArray[np.float32] | No
     variant = files.table(f"{part}.json", Variant)
     if not variant.vocabulary:
         return variant, None
-    return variant, np.load(io.BytesIO(files.read(f"{part}.npz")), allow_pickle=False)["vectors"]
+    return variant, files.arrays(f"{part}.npz")["vectors"]
 
 
 def load(files: Files, name: str, threads: int) -> Characters:

@@ -1,6 +1,5 @@
 """Logistic regression on TF-IDF of hashed words, word pairs and character n-grams."""
 
-import io
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -60,4 +59,4 @@ class Linear:
 
 
 def load(bundle: Bundle, name: str, threads: int) -> Linear:
-    return Linear(np.load(io.BytesIO(bundle.read(f"{name}.npz")), allow_pickle=False))
+    return Linear(bundle.arrays(f"{name}.npz"))

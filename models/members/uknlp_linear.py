@@ -1,6 +1,5 @@
 """UKNLP's logistic regression and linear SVM, averaged."""
 
-import io
 from collections.abc import Sequence
 
 import msgspec
@@ -36,5 +35,5 @@ class UknlpLinear:
 
 
 def load(files: Files, name: str, threads: int) -> UknlpLinear:
-    weights = np.load(io.BytesIO(files.read(f"{name}.npz")), allow_pickle=False)["weights"]
+    weights = files.arrays(f"{name}.npz")["weights"]
     return UknlpLinear(files.table(f"{name}.json", Tables), weights)

@@ -11,7 +11,7 @@ from adrwatch.models.bundle import Files, MemberSpec
 from adrwatch.models.members import Member, Prediction, Probabilities, softmax
 from adrwatch.schemas.errors import UserError
 
-_DOUBT = 1e-5  # no member can rule an answer out, not even one that it was never taught
+DOUBT = 1e-5  # no member can rule an answer out, not even one that it was never taught
 
 
 class Ensemble:
@@ -41,7 +41,7 @@ class Ensemble:
 
 
 def log_mean(shares: Sequence[tuple[Probabilities, float]]) -> Probabilities:
-    return softmax(np.add.reduce([share * np.log(probabilities + _DOUBT) for probabilities, share in shares]))
+    return softmax(np.add.reduce([share * np.log(probabilities + DOUBT) for probabilities, share in shares]))
 
 
 def load_member(bundle: Files, kind: str, name: str, threads: int) -> Member:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from adrwatch.models.batching import in_batches
 from adrwatch.models.bundle import DEFAULT, Bundle
 from adrwatch.models.drugs.lexicon import Entry, Lexicon
 from adrwatch.models.drugs.user_list import read_user_list
@@ -86,7 +87,8 @@ class Models:
         return self._findings(texts)
 
     def _classify(self, texts: Sequence[str]) -> list[Findings]:
-        return [decide(reading, self._thresholds) for batch in _batches(texts) for reading in self.read(batch)]
+        batches = in_batches(texts, _AT_ONCE)
+        return [decide(reading, self._thresholds) for batch in batches for reading in self.read(batch)]
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         """The scores that `classify` applies its thresholds to."""
@@ -116,7 +118,3 @@ class Models:
     @cached_property
     def _normalizer(self) -> Normalizer:
         return Normalizer(self._bundle, self._threads, self._meddra, self._guests)
-
-
-def _batches(texts: Sequence[str]) -> list[Sequence[str]]:
-    return [texts[start : start + _AT_ONCE] for start in range(0, len(texts), _AT_ONCE)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from adrwatch.models.batching import in_batches
 from adrwatch.models.bundle import Bundle
 from adrwatch.models.meddra.matcher import Matcher
 from adrwatch.models.meddra.release import read_release
@@ -45,7 +46,7 @@ class Normalizer:
         phrases = [phrase.encode(errors="replace").decode() for phrase in phrases]  # half of a surrogate pair
         worded = {phrase for phrase in phrases if len(phrase) <= LONGEST_PHRASE and any(map(str.isalpha, phrase))}
         ordered, codings = sorted(worded, key=len), {}
-        for batch in (ordered[start : start + _AT_ONCE] for start in range(0, len(ordered), _AT_ONCE)):
+        for batch in in_batches(ordered, _AT_ONCE):
             for phrase, scores in zip(batch, self._scores(batch, in_posts), strict=True):
                 codings[phrase] = self._coding(scores, alternatives)
         return [codings.get(phrase, Coding(None)) for phrase in phrases]

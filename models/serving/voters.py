@@ -1,13 +1,12 @@
 """A bundle's opinion of a phrase: the phrase encoder's, and where that is unsure, the other members' too."""
 
-import io
 from collections.abc import Sequence
 
 import numpy as np
 
 from adrwatch.models.bundle import Bundle
 from adrwatch.models.members import Prediction, Probabilities, softmax
-from adrwatch.models.serving.ensemble import load_member
+from adrwatch.models.serving.ensemble import DOUBT, load_member
 from adrwatch.models.tasks import NO_TERM, NORM
 
 # Besides NORM, the encoder gives a phrase's unit vector, and that vector's cosine with the nearest term's.
@@ -15,7 +14,6 @@ VECTOR, NEAREST = "vector", "nearest"
 PRECEDENTS = "precedents.npz"  # the `vectors` and `classes` of reactions that were coded with their posts in view
 
 SURE = 0.9  # the others could hardly overturn a term with this probability, so they are not asked
-_DOUBT = 1e-5  # a later member cannot rule a term out, not even one that it was never taught
 _REACH = 15.0  # a precedent's vote falls by this much in logarithm for each unit of cosine
 _OWN_VOTE = 1.1  # the members' vote; a precedent with the same words has 1, so it cannot overturn a sure answer alone
 
@@ -29,7 +27,7 @@ class Voters:
         self._weights = [spec.weights[NORM] for spec in specs]
         self._precedents = None
         if PRECEDENTS in bundle.manifest.sha256:
-            arrays = np.load(io.BytesIO(bundle.read(PRECEDENTS)), allow_pickle=False)
+            arrays = bundle.arrays(PRECEDENTS)
             self._precedents = arrays["vectors"].astype(np.float32), arrays["classes"]
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
@@ -58,7 +56,7 @@ class Voters:
         if later:
             alone = softmax(logs)[NO_TERM]
             for weight, vote in zip(self._weights[1:], later, strict=True):
-                logs += weight * (np.log(vote.probabilities[NORM] + _DOUBT) - own)
+                logs += weight * (np.log(vote.probabilities[NORM] + DOUBT) - own)
             logs[NO_TERM] = -np.inf
             merged = (1 - alone) * softmax(logs)
             merged[NO_TERM] = alone

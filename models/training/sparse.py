@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.svm import LinearSVC
 
 from adrwatch.models.members.linear import BUCKETS, features, tf_idf
 from adrwatch.models.tasks import POST_TASKS
@@ -19,13 +20,17 @@ def fit_linear(examples: Sequence[Example]) -> dict[str, NDArray[np.float16]]:
     """The arrays of a `Linear` member. Each task learns from the examples that have its label."""
     rows, idf = _matrix(examples)
     arrays = {"idf": idf.astype(np.float16)}
-    for task, size in POST_TASKS.items():
+    for task in POST_TASKS:
         known = [n for n, example in enumerate(examples) if task in example.classes]
         model = _regression(task).fit(rows[known], [examples[n].classes[task] for n in known])
-        weights = np.vstack([model.coef_.T, model.intercept_])
-        # A two-class fit has one column: the second class's logit, with the first's at zero.
-        arrays[task] = np.pad(weights, ((0, 0), (size - weights.shape[1], 0))).astype(np.float16)
+        arrays[task] = class_columns(model).astype(np.float16)
     return arrays
+
+
+def class_columns(model: LogisticRegression | LinearSVC) -> NDArray[np.float64]:
+    """A column for each class, with the biases in the last row. A two-class fit leaves the first class at zero."""
+    weights = np.vstack([model.coef_.T, model.intercept_])
+    return np.pad(weights, ((0, 0), (len(model.classes_) - weights.shape[1], 0)))
 
 
 def held_out_scores(examples: Sequence[Example], task: str) -> list[float]:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from adrwatch.models import Models
+from adrwatch.models.batching import in_batches
 from adrwatch.models.serving.reader import Reading
 from adrwatch.models.training.soft_labels import Opinion
 
@@ -16,7 +17,7 @@ _AT_ONCE = 512
 def opinions(teachers: Sequence[Path], texts: Sequence[str]) -> list[Opinion]:
     """The teachers' mean probabilities for each text."""
     panel = [Models(folder, threads=torch.get_num_threads()) for folder in teachers]
-    batches = (texts[start : start + _AT_ONCE] for start in range(0, len(texts), _AT_ONCE))
+    batches = in_batches(texts, _AT_ONCE)
     return [_mean(said) for batch in batches for said in zip(*(one.read(batch) for one in panel), strict=True)]
 
 

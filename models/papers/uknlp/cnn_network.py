@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import torch
-from onnx import TensorProto
 from torch import nn
 from torch.nn.functional import cross_entropy, dropout
 from torch.nn.utils.rnn import pad_sequence
@@ -12,7 +11,7 @@ from adrwatch.models.papers.run import Data
 from adrwatch.models.papers.uknlp.vectors import Vectors
 from adrwatch.models.training.corpus import Example
 from adrwatch.models.training.export.char_lstm import convolve
-from adrwatch.models.training.export.graph import Graph, quantize
+from adrwatch.models.training.export.graph import Graph
 from adrwatch.models.training.export.transformer import IDS
 from adrwatch.models.training.loop import Network
 
@@ -61,9 +60,7 @@ class WordCnnNetwork(Network):
     def export(self) -> bytes:
         """The graph takes one text."""
         graph = Graph()
-        table, scales = quantize(torch.cat([self.words, self._further_words]), 127)
-        words = graph.op("Cast", graph.op("Gather", table, "ids"), to=TensorProto.FLOAT)
-        words = graph.op("Mul", words, graph.op("Gather", scales.unsqueeze(1), "ids"))
+        words = graph.look_up(torch.cat([self.words, self._further_words]), "ids")
         columns = graph.op("Transpose", words, perm=[0, 2, 1])
         pooled = [graph.op("ReduceMax", convolve(graph, f, columns), axes=[2], keepdims=0) for f in self.filters]
         if self.attends:

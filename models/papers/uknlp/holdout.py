@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from adrwatch.models.batching import in_batches
 from adrwatch.models.papers.run import Run
 from adrwatch.models.papers.threshold import best_threshold
 from adrwatch.models.training.loop import BestEpoch, Network
@@ -24,7 +25,7 @@ def best_epoch(
     texts, labels = [one.text for one in examples], np.array([one.classes[run.data.task] for one in examples])
 
     def score() -> float:
-        logits = torch.cat([network(texts[start : start + 128]) for start in range(0, len(texts), 128)])
+        logits = torch.cat([network(batch) for batch in in_batches(texts, 128)])
         return best_threshold(run.data.task, logits.softmax(1).cpu().numpy(), labels)[1]
 
     return BestEpoch(score, steps, patience)

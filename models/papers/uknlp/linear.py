@@ -24,6 +24,7 @@ from adrwatch.models.papers.uknlp.features import Features, Lexicons, grams, wor
 from adrwatch.models.papers.uknlp.tokens import tokens
 from adrwatch.models.papers.uknlp.vectors import Vectors, WithVectors
 from adrwatch.models.training.loop import console
+from adrwatch.models.training.sparse import class_columns
 from adrwatch.models.training.steps import kept, packed
 
 Array = NDArray[np.float64]
@@ -91,7 +92,7 @@ def _fit(run: Run, lexicons: Lexicons, vectors: Vectors, fold_count: int) -> tup
         weights = _models(rows[training], labels[training])
         logits[fold] = np.stack([rows[fold] @ model[:-1] + model[-1] for model in weights], 1)
     regression, svm = _models(rows, labels)
-    platt = _weights(LogisticRegression(class_weight="balanced").fit(logits[:, 1], labels))
+    platt = class_columns(LogisticRegression(class_weight="balanced").fit(logits[:, 1], labels))
     logits[:, 1], svm = logits[:, 1] @ platt[:-1] + platt[-1], svm @ platt[:-1]
     svm[-1] += platt[-1]
 
@@ -112,10 +113,4 @@ def _pmi(counts: csr_matrix, labels: Labels) -> Array:
 def _models(rows: csr_matrix, labels: Labels) -> Sequence[Array]:
     regression = LogisticRegression(C=REGRESSION_C, class_weight="balanced", solver="newton-cg", tol=1e-3)
     svm = LinearSVC(C=SVM_C, class_weight="balanced", dual=False, tol=1e-3)
-    return [_weights(model.fit(rows, labels)) for model in (regression, svm)]
-
-
-def _weights(model: LogisticRegression | LinearSVC) -> Array:
-    """A column for each class, with the biases in the last row. A two-class fit leaves the first class at zero."""
-    weights = np.vstack([model.coef_.T, model.intercept_])
-    return np.pad(weights, ((0, 0), (len(model.classes_) - weights.shape[1], 0)))
+    return [class_columns(model.fit(rows, labels)) for model in (regression, svm)]

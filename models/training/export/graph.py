@@ -45,6 +45,12 @@ class Graph:
         self._nodes.append(helper.make_node(kind, list(map(self._value, operands)), names, **attributes))
         return names
 
+    def look_up(self, vectors: torch.Tensor, ids: Value) -> Value:
+        """Each id's vector, from an int8 table."""
+        table, scales = quantize(vectors, 127)
+        rows = self.op("Cast", self.op("Gather", table, ids), to=TensorProto.FLOAT)
+        return self.op("Mul", rows, self.op("Gather", scales.unsqueeze(1), ids))
+
     def linear(self, rows: Value, weight: torch.Tensor, bias: torch.Tensor | None = None, floor: float = 0) -> Value:
         """An int8 linear layer. Each row has its own scale: one for the whole batch would couple its texts.
 

@@ -7,7 +7,7 @@ import torch
 from onnx import TensorProto
 from transformers import PreTrainedModel
 
-from adrwatch.models.training.export.graph import RUNTIME, Graph, Spread, Value, quantize
+from adrwatch.models.training.export.graph import RUNTIME, Graph, Spread, Value
 
 IDS = (TensorProto.INT64, ("texts", "tokens"))
 GELU_FLOOR = -0.171
@@ -21,9 +21,7 @@ class Transformer:
 
     def embed(self, ids: Value, segments: Value | None = None) -> Value:
         graph, weights = self._graph, self._weights
-        table, scales = quantize(weights["embeddings.word_embeddings.weight"], 127)
-        words = graph.op("Cast", graph.op("Gather", table, ids), to=TensorProto.FLOAT)
-        words = graph.op("Mul", words, graph.op("Gather", scales.unsqueeze(1), ids))
+        words = graph.look_up(weights["embeddings.word_embeddings.weight"], ids)
         first_place = self._config.pad_token_id + 1 if self._config.model_type == "roberta" else 0
         places = weights["embeddings.position_embeddings.weight"][first_place:]
         kinds = weights["embeddings.token_type_embeddings.weight"]
