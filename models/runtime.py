@@ -1,9 +1,13 @@
 """ONNX Runtime, as every network is served."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from importlib.util import find_spec
+
+# Its official builds would otherwise keep a device id and report their use to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
