@@ -10,9 +10,9 @@ from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.kafka.headers import AGGREGATE_ONLY
 from adrwatch.streams.kafka.publisher import Outgoing, Publisher
 from adrwatch.streams.kafka.topics import RAW, prepare_topics
-from adrwatch.streams.live.mark import marked
 from adrwatch.streams.live.saved import Saved
 from adrwatch.streams.live.source import Source
+from adrwatch.streams.mark import marked
 
 
 class Message(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from adrwatch.models import Models
 from adrwatch.schemas import Record
-from adrwatch.streams.live.mark import is_marked
+from adrwatch.streams.mark import is_marked
 from adrwatch.streams.pseudonyms import Pseudonyms
 from adrwatch.streams.readers import Chunk, Problem, ReadOptions, input_size, read
 from adrwatch.streams.stages.classify import classify

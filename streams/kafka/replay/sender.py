@@ -16,7 +16,7 @@ from adrwatch.streams.kafka.publisher import Outgoing, Publisher
 from adrwatch.streams.kafka.replay.bookmark import Bookmark, Place
 from adrwatch.streams.kafka.replay.pace import Pace
 from adrwatch.streams.kafka.topics import RAW
-from adrwatch.streams.live.mark import is_marked
+from adrwatch.streams.mark import is_marked
 from adrwatch.streams.readers import Chunk, Problem, ReadOptions, Refusal, input_size, parse, read, split
 from adrwatch.streams.threads import usable_cores
 
