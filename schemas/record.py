@@ -70,7 +70,8 @@ class Record(Struct, frozen=True, kw_only=True):
     """A post on the candidates, adr and enriched topics; each stage fills in more of it.
 
     `intake` and `adr` are null where the gate, or a language other than English, kept the models from running.
-    `repost_of` and `edit_of` are the keys of the original post. `received_at` is the broker's time, for live posts.
+    `repost_of` and `edit_of` are the keys of the original post. `edited_at` is null for a post's first text.
+    `received_at` is the broker's time, for live posts.
     An `aggregate_only` record reaches enriched with no text or id: keyed hashes take the place of its keys, and
     `wording` is the keyed hash by which copies of its text are known.
     """
@@ -85,6 +86,7 @@ class Record(Struct, frozen=True, kw_only=True):
     author: str | None
     repost_of: str | None
     edit_of: str | None = None
+    edited_at: datetime | None = None
     text: str
     medication: Verdict = Verdict(label=False, score=0.0)
     drugs: tuple[Drug, ...] = ()

@@ -19,11 +19,11 @@ class HourOfTraffic(Struct, frozen=True):
 
 
 class Dismissal(Struct, frozen=True):
-    """A candidate that proved irrelevant, which overrules an earlier edit or an older bundle's verdict in the store."""
+    """An irrelevant candidate or edit. In the store it overrules earlier texts, and older bundles' verdicts."""
 
-    key: Annotated[str, Meta(description="A keyed hash of the post's key.")]
+    key: Annotated[str, Meta(description="A keyed hash of the key of the post's first version.")]
     model: str
-    received_at: Annotated[datetime | None, Meta(description="The broker's time to the minute, for live posts.")]
+    edited_at: datetime | None
 
 
 class Traffic(Struct, frozen=True, kw_only=True):

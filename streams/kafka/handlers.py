@@ -92,7 +92,7 @@ class Handlers:
         output.messages += [_onward(topics.CANDIDATES, record) for record in batch.candidates]
         output.messages += [self._enriched(record) for record in batch.passed_over.values()]
         output.messages += [Outgoing(topics.CANDIDATES, key, None, _marks(aggregate_only)) for key in batch.deletions]
-        if batch.traffic.hours:
+        if batch.traffic.hours or batch.traffic.dismissed:
             output.messages.append(Outgoing(topics.TRAFFIC, None, _encode(batch.traffic)))
         output.refused += [(messages[bad.index], bad.reason, bad.detail) for bad in batch.unreadable]
         output.outcomes.update(batch.skipped, candidate=len(batch.candidates), deletion=len(batch.deletions))

@@ -26,6 +26,7 @@ class Post(Struct, tag="post", omit_defaults=True, gc=False):
     author: Name | None = None
     repost_of: str | None = None
     edit_of: str | None = None
+    edited_at: Annotated[datetime, Meta(tz=True)] | None = None
 
 
 class Deletion(Struct, tag="deletion"):

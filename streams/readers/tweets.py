@@ -32,6 +32,7 @@ def tweet(
 ) -> Post:
     """A tweet, whose text is as Twitter encodes it, as a post."""
     tweet_id = str(tweet_id)
+    is_edit = first_version and str(first_version) != tweet_id
     return Post(
         "twitter",
         tweet_id,
@@ -41,7 +42,8 @@ def tweet(
         lang,
         str(author) if author else None,
         f"twitter:{retweet_of}" if retweet_of else None,
-        f"twitter:{first_version}" if first_version and str(first_version) != tweet_id else None,
+        f"twitter:{first_version}" if is_edit else None,
+        (time_in_id(tweet_id) or created_at) if is_edit else None,
     )
 
 

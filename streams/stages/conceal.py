@@ -42,6 +42,7 @@ def conceal(record: Record, digest: Digest) -> Record:
         id="",
         text="",
         created_at=_to_the_minute(record.created_at),
+        edited_at=_to_the_minute(record.edited_at),
         received_at=_to_the_minute(record.received_at),
         repost_of=record.repost_of and conceal_key(record.repost_of, digest),
         edit_of=record.edit_of and conceal_key(record.edit_of, digest),
@@ -53,7 +54,8 @@ def conceal(record: Record, digest: Digest) -> Record:
 
 def dismissal(record: Record, digest: Digest) -> Dismissal:
     """All that the store is told of an irrelevant post."""
-    return Dismissal(conceal_key(record.key, digest), record.model, _to_the_minute(record.received_at))
+    edited_at = _to_the_minute(record.edited_at) if record.aggregate_only else record.edited_at
+    return Dismissal(conceal_key(record.edit_of or record.key, digest), record.model, edited_at)
 
 
 def _to_the_minute(at: datetime | None) -> datetime | None:

@@ -9,7 +9,7 @@ from adrwatch.models import Models
 from adrwatch.schemas import Origin, Record, Traffic
 from adrwatch.streams.pseudonyms import Pseudonyms
 from adrwatch.streams.readers import Deletion, Post, Refusal, Removal, parse
-from adrwatch.streams.stages.conceal import AUTHOR
+from adrwatch.streams.stages.conceal import AUTHOR, dismissal
 from adrwatch.streams.stages.tally import Tally
 from adrwatch.streams.text import mask_handles, may_be_english
 
@@ -52,7 +52,7 @@ def preprocess(
 
     `received_at` holds the broker's time of each payload.
     """
-    found, tally, gate = Preprocessed(), Tally(), models.gate
+    found, tally, gate, dismissed = Preprocessed(), Tally(), models.gate, []
 
     def record(post: Post, received: datetime | None) -> Record:
         return Record(
@@ -65,6 +65,7 @@ def preprocess(
             author=pseudonyms(post.source, post.author) if post.author else None,
             repost_of=post.repost_of,
             edit_of=post.edit_of,
+            edited_at=post.edited_at,
             text=mask_handles(post.text, post.source),
             model=models.version,
             received_at=received,
@@ -83,6 +84,8 @@ def preprocess(
                     found.candidate_payloads.append(index)
                 else:
                     found.skipped["gate" if english else "language"] += 1
+                    if item.edited_at:  # its earlier text may be in the store
+                        dismissed.append(dismissal(record(item, received), pseudonyms.digest))
                     if keep_all:
                         found.passed_over[found.posts] = record(item, received)
                 found.posts += 1
@@ -96,5 +99,5 @@ def preprocess(
                 others = sum(isinstance(other, Refusal) for other in items) - 1
                 detail = f"{item.detail} (and {others:,} more)" if others else item.detail
                 found.unreadable.append(Unreadable(index, item.reason, detail))
-    found.traffic = tally.traffic()
+    found.traffic = Traffic(hours=tally.traffic().hours, dismissed=tuple(dismissed))
     return found

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
+from adrwatch.schemas import Record
 from adrwatch.schemas.errors import UserError
 
 _APPLICATION = int.from_bytes(b"adrw")
@@ -40,9 +43,16 @@ CREATE TABLE traffic (
 CREATE TABLE removed (digest INTEGER PRIMARY KEY);
 CREATE TABLE awaited (id INTEGER PRIMARY KEY, digest INTEGER NOT NULL UNIQUE);
 
+-- The latest version of each post that was edited or proved irrelevant.
+CREATE TABLE dismissed (
+    digest INTEGER PRIMARY KEY, edited_at REAL NOT NULL, model TEXT NOT NULL, stored_at INTEGER NOT NULL
+);
+
 -- How far the signals agent has read.
 CREATE TABLE positions (topic TEXT, part INTEGER, next INTEGER NOT NULL, PRIMARY KEY (topic, part))
 """
+
+decode_record = msgspec.json.Decoder(Record).decode
 
 _REMEDIES = {
     sqlite3.SQLITE_BUSY: "is locked by another program; let that finish, or close it",

@@ -12,12 +12,10 @@ from numpy.typing import NDArray
 
 from adrwatch.schemas import Record
 from adrwatch.streams.stages import tally
-from adrwatch.streams.store.database import connect, explained
+from adrwatch.streams.store.database import connect, decode_record, explained
 
 Table = NDArray[np.void]
 """Rows of named 64-bit columns, in which 0 stands for unknown."""
-
-_decode = msgspec.json.Decoder(Record).decode
 
 
 class Snapshot:
@@ -84,7 +82,7 @@ class Snapshot:
         return self._db.execute("SELECT text, drug FROM spellings").fetchall()
 
     def record(self, post: int) -> Record:
-        return _decode(self._db.execute("SELECT json FROM records WHERE post = ?", (post,)).fetchone()[0])
+        return decode_record(self._db.execute("SELECT json FROM records WHERE post = ?", (post,)).fetchone()[0])
 
     def records(self, since: int, until: int) -> Iterator[tuple[int, Record]]:
         """Every stored post of a period with its id, the oldest first. Undated posts are at time 0."""
@@ -94,7 +92,9 @@ class Snapshot:
     def keys_of(self, source_id: str) -> list[str]:
         """The keys of the posts that their sources gave this id. It reads every record."""
         query = "SELECT json FROM records WHERE instr(json, ?)"
-        found = (_decode(json) for (json,) in self._db.execute(query, (b'"id":' + msgspec.json.encode(source_id),)))
+        found = (
+            decode_record(json) for (json,) in self._db.execute(query, (b'"id":' + msgspec.json.encode(source_id),))
+        )
         return [record.key for record in found]
 
     def _table(self, query: str, *parameters: int) -> Table:

@@ -11,16 +11,14 @@ import msgspec
 from adrwatch.schemas import Dismissal, HourOfTraffic, Record, Term, Traffic
 from adrwatch.schemas.errors import UserError
 from adrwatch.streams.stages import tally
-from adrwatch.streams.stages.conceal import AUTHOR, Digest, conceal_key, wording
-from adrwatch.streams.store import deletions
+from adrwatch.streams.stages.conceal import AUTHOR, Digest, conceal_key, dismissal, wording
+from adrwatch.streams.store import deletions, dismissals
 from adrwatch.streams.store.claims import claims
-from adrwatch.streams.store.database import connect, explained, transaction
-from adrwatch.streams.store.versions import overrules, reconcile
+from adrwatch.streams.store.database import connect, decode_record, explained, transaction
+from adrwatch.streams.store.versions import Version, reconcile
 
 Positions = Mapping[tuple[str, int], int]
 """The next offset to read, by topic and partition."""
-
-_decode = msgspec.json.Decoder(Record).decode
 
 
 class Store:
@@ -57,11 +55,13 @@ class Store:
         with transaction(self._db, self.path):
             for record in records:
                 self._put(record, now)
+                if record.edited_at or (record.adr and not record.relevant):
+                    self._dismiss(dismissal(record, self._keyed), now)
             deletions.delete(self._db, map(self._identify, deleted))
             for hour in (hour for batch in traffic for hour in batch.hours):
                 self._count(hour, now)
-            for dismissal in (dismissal for batch in traffic for dismissal in batch.dismissed):
-                self._dismiss(dismissal)
+            for dismissed in (dismissed for batch in traffic for dismissed in batch.dismissed):
+                self._dismiss(dismissed, now)
             rows = [(*partition, offset) for partition, offset in (positions or {}).items()]
             self._db.executemany("REPLACE INTO positions VALUES (?, ?, ?)", rows)
 
@@ -81,6 +81,7 @@ class Store:
         cutoff = time.time() - days * tally.DAY
         with transaction(self._db, self.path):
             self._db.execute("DELETE FROM traffic WHERE stored_at < ?", (cutoff,))
+            self._db.execute("DELETE FROM dismissed WHERE stored_at < ?", (cutoff,))
             count = self._db.execute("DELETE FROM posts WHERE stored_at < ?", (cutoff,)).rowcount
         self.purge_log()
         return count
@@ -98,12 +99,10 @@ class Store:
         """A stored post's id, time and record."""
         query = "SELECT id, at, json FROM posts JOIN records ON post = id WHERE digest = ?"
         post, at, json = self._db.execute(query, (digest,)).fetchone() or (None, None, None)
-        return post, at, _decode(json) if json else None
+        return post, at, decode_record(json) if json else None
 
-    def _dismiss(self, dismissal: Dismissal) -> None:
-        post, _, stored = self._find(self._identify(dismissal.key))
-        if stored and overrules(dismissal, stored):
-            self._db.execute("DELETE FROM posts WHERE id = ?", (post,))
+    def _dismiss(self, dismissed: Dismissal, now: int) -> None:
+        dismissals.dismiss(self._db, Version.of(dismissed), self._identify(dismissed.key), now)
 
     def _put(self, record: Record, now: int) -> None:
         digest = self._identify(record.key)
@@ -121,6 +120,8 @@ class Store:
         author = self._identify(AUTHOR + record.author) if record.author else None
         if deletions.is_deleted(self._db, digest, root, author):
             deletions.remove(self._db, root if root and not record.repost_of else digest)
+            return
+        if dismissals.is_dismissed(self._db, Version.of(record), digest, root):
             return
         words = record.wording or ((plain := wording(record.text)) and self._keyed(plain))
         repost, live = bool(record.repost_of), record.origin == "live"

@@ -63,18 +63,40 @@ def test_a_post_that_a_newer_bundle_finds_irrelevant_leaves(shelf):
     assert shelf.records() == []
 
 
+def test_an_older_bundle_cannot_bring_back_what_a_newer_one_cleared(shelf):
+    old = post()
+    cleared = replace(old, model="default-2", medication=Verdict(False, 0), adr=Verdict(False, 0), reactions=())
+    assert shelf.write([cleared]).write([old]).records() == []
+
+
+@pytest.mark.parametrize("other", ["default-1@0.9", "default-1+run2"])
+def test_going_back_to_a_bundles_own_settings_restores_its_verdicts(shelf, other):
+    record = post()
+    assert shelf.write([replace(record, model=other, adr=Verdict(False, 0.8))]).write([record]).records() == [record]
+
+
 @pytest.mark.parametrize(
     ("model", "minutes", "left"),
-    [("default-2", None, 0), ("default-1", 5, 0), ("default-1", -5, 1), ("default-1", None, 1), ("default-0", 5, 1)],
+    [
+        ("default-2", 0, 0),
+        ("default-1", 5, 0),
+        ("default-0", 5, 0),
+        ("default-2", -5, 1),
+        ("default-1", 0, 1),
+        ("default-1@0.9", 0, 1),
+        ("default-0", 0, 1),
+    ],
 )
-def test_a_worker_dismisses_a_stored_post_only_for_a_later_edit_or_a_newer_bundle(shelf, model, minutes, left):
-    old = post(origin="live", received_at=START)
-    new = replace(old, received_at=minutes and START + timedelta(minutes=minutes))
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_worker_dismisses_a_post_only_for_a_later_edit_or_a_newer_bundle(shelf, model, minutes, left, order):
+    old = post(edited_at=START)
+    new = replace(old, edited_at=START + timedelta(minutes=minutes))
     verdict = replace(new, medication=Verdict(False, 0), adr=None, reactions=(), model=model)
     with patch("adrwatch.streams.kafka.handlers.classify", return_value=[verdict]):
         (message,) = Handlers(None, PSEUDONYMS).classify([]).messages
-    with shelf.write([old]).open() as store:
-        store.write(traffic=[msgspec.json.decode(message.value, type=Traffic)])
+    for batch in [{"records": [old]}, {"traffic": [msgspec.json.decode(message.value, type=Traffic)]}][::order]:
+        with shelf.open() as store:
+            store.write(**batch)
     assert (message.topic, old.id.encode() in message.value, shelf.reports()) == ("traffic", False, left)
 
 
@@ -115,6 +137,12 @@ def test_a_deleted_posts_text_leaves_the_file(shelf):
     record = post(after=" quite unforgettable")
     assert b"unforgettable" in shelf.write([record, post()]).bytes()
     assert b"unforgettable" not in shelf.write(deleted=[record.key]).bytes()
+
+
+def test_a_deleted_post_stays_in_the_totals_as_one_that_was_seen(shelf):
+    records = posts(3, 0)
+    assert shelf.write(records, [records[0].key]).analysis().traffic["posts"].sum() == 3
+    assert shelf.reports() == 2
 
 
 def test_deletions_take_bounded_space_and_those_that_met_a_post_are_never_forgotten(shelf, monkeypatch):

@@ -57,6 +57,8 @@ def read(payload: bytes) -> list[Item]:
     if commit.operation == "delete":
         return [Deletion(f"bluesky:{uri}")]
     record = _decode_record(commit.record)
-    created_at = date_or_none(record.created_at) or date_or_none(event.time or str(event.time_us))
+    relayed = event.time or str(event.time_us)
+    created_at = date_or_none(record.created_at) or date_or_none(relayed)
+    edited_at = date_or_none(relayed) if commit.operation == "update" else None
     lang = max(record.langs, key=may_be_english) if record.langs else None
-    return [Post("bluesky", uri, f"bluesky:{uri}", record.text, created_at, lang, event.did)]
+    return [Post("bluesky", uri, f"bluesky:{uri}", record.text, created_at, lang, event.did, edited_at=edited_at)]

@@ -31,6 +31,7 @@ class _Status(Struct):
     content: str | None = None
     spoiler_text: str | None = None
     created_at: str | None = None
+    edited_at: str | None = None
     language: Name | None = None
     account: _Account | None = None
     reblog: "_Status | None" = None
@@ -72,6 +73,7 @@ def _post(status: _Status, server: str | None) -> Post:
         shown.language,
         (account.url or account.acct) if account else None,
         _key(status.reblog, server) if status.reblog else None,
+        edited_at=date_or_none(shown.edited_at),
     )
 
 

@@ -1,0 +1,24 @@
+"""Removing a post's superseded versions, and refusing those that come afterwards."""
+
+import sqlite3
+
+from adrwatch.streams.store.database import decode_record
+from adrwatch.streams.store.versions import Version
+
+
+def is_dismissed(db: sqlite3.Connection, version: Version, digest: int, root: int | None = None) -> bool:
+    """Whether a later version of the post, or of its original, has been judged."""
+    found = db.execute("SELECT edited_at, model FROM dismissed WHERE digest IN (?, ?)", (digest, root))
+    return any(Version(*row).supersedes(version) for row in found)
+
+
+def dismiss(db: sqlite3.Connection, version: Version, digest: int, now: int) -> None:
+    """Remove all that this version supersedes. Reposts go too, since they hold the text that they repeated."""
+    if is_dismissed(db, version, digest):
+        return
+    db.execute("REPLACE INTO dismissed VALUES (?, ?, ?, ?)", (digest, *version, now))
+    stored = db.execute(
+        "SELECT id, json FROM posts JOIN records ON post = id WHERE digest = ?1 OR root = ?1", (digest,)
+    )
+    superseded = [(post,) for post, json in stored if version.supersedes(Version.of(decode_record(json)))]
+    db.executemany("DELETE FROM posts WHERE id = ?", superseded)
