@@ -2,18 +2,19 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import UTC
 from typing import TextIO
 
-from adrwatch.schemas import Record
+from adrwatch.schemas import Reaction, Record
 from adrwatch.streams.signals.reports import Reports
 from adrwatch.streams.signals.selection import Selection
 from adrwatch.streams.store import Snapshot
 from adrwatch.streams.store.claims import claims
 
 _COLUMNS = (
-    "key id source origin created_at author report adr adr_score intake drugs reactions meddra_codes pairs text model"
+    "key id source origin created_at author report adr adr_score intake"
+    " drugs reactions meddra_codes organ_classes pairs text model"
 )
 _FORMULA = r"""[ "]*[=+\-@\uff1d\uff0b\uff0d\uff20]"""
 _FORMULA_FIRST = re.compile(rf"[\t\r\n]|{_FORMULA}")
@@ -29,16 +30,15 @@ def write_csv(store: Snapshot, selection: Selection, file: TextIO) -> int:
     file.write("\ufeff")  # without it, Excel reads the system's code page
     table, count = csv.writer(file), 0
     table.writerow(_COLUMNS.split())
-    for post, record in store.records(selection.since, selection.until):
-        if selection.admits(record):
-            report = numbers.setdefault(report_of[post], len(numbers) + 1) if post in report_of else None
-            table.writerow(_row(record, report))
-            count += 1
+    for post, record in store.records(selection.since, selection.until, selection.drugs, selection.codes):
+        report = numbers.setdefault(report_of[post], len(numbers) + 1) if post in report_of else None
+        table.writerow(_row(record, report))
+        count += 1
     return count
 
 
 def _row(record: Record, report: int | None) -> list[object]:
-    coded = [(drug, term.name or term.code, term.code) for drug, term in claims(record) if term]
+    terms = [reaction.meddra for reaction in record.reactions if reaction.meddra]
     return [
         _text(record.key),
         _id(record.id),
@@ -50,16 +50,24 @@ def _row(record: Record, report: int | None) -> list[object]:
         "yes" if record.reports_adr else "no",
         record.adr and record.adr.score,
         record.intake and record.intake.label,
-        _list(drug.name for drug in record.drugs),
-        _list(name for _, name, _ in coded),
-        _list(code for _, _, code in coded),
-        _list(f"{drug}: {name}" for drug, name, _ in coded if drug),
+        _list([drug.name for drug in record.drugs]),
+        _list([_name(reaction) for reaction in record.reactions]),
+        _list([term.code for term in terms]),
+        _list([term.organ_class for term in terms if term.organ_class]),
+        _list([f"{drug}: {_name(reaction)}" for drug, reaction in claims(record) if drug and reaction]),
         _text(record.text),
         _text(record.model),
     ]
 
 
+def _name(reaction: Reaction) -> str:
+    term = reaction.meddra
+    return (term.name or term.code) if term else f"{reaction.text} (uncoded)".lstrip()
+
+
 def _text(text: str) -> str:
+    if not text or (text[0].isalnum() and text.isprintable() and ";" not in text):  # most cells
+        return text
     text = _FORMULA_WITHIN.sub(lambda border: f"{border[0]}'", text)
     return f"'{text}" if _FORMULA_FIRST.match(text) else text
 
@@ -69,5 +77,5 @@ def _id(text: str) -> str:
     return "'" * text[:1].isdigit() + _text(text)
 
 
-def _list(items: Iterable[str]) -> str:
-    return _text(" | ".join(dict.fromkeys(items)))
+def _list(items: Sequence[str]) -> str:
+    return _text(" | ".join(dict.fromkeys(items) if len(items) > 1 else items))

@@ -1,17 +1,15 @@
 """The drugs, reactions and dates that a user asks about."""
 
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from typing import Self
 
-from adrwatch.schemas import Record
 from adrwatch.schemas.errors import UserError
 from adrwatch.streams.stages.tally import DAY
 from adrwatch.streams.store import Snapshot
-from adrwatch.streams.store.claims import claims
 
 _FOREVER = 2**40
 
@@ -53,17 +51,6 @@ class Selection:
     @property
     def named(self) -> bool:
         return self.drugs is not None or self.codes is not None
-
-    def admits(self, record: Record) -> bool:
-        """Whether a record ties a selected drug to a selected reaction."""
-        return not self.named or any(
-            _among(drug, self.drugs) and _among(term.code if term else None, self.codes)
-            for drug, term in claims(record)
-        )
-
-
-def _among(name: str | None, names: Collection[str] | None) -> bool:
-    return names is None or name in names
 
 
 def _seconds(day: datetime) -> int:

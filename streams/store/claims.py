@@ -1,19 +1,22 @@
 """What a record says: which drugs go with which reactions."""
 
-from adrwatch.schemas import Record, Term
+from adrwatch.schemas import Reaction, Record
+
+Claim = tuple[str | None, Reaction | None]
 
 
-def claims(record: Record) -> list[tuple[str | None, Term | None]]:
+def claims(record: Record) -> list[Claim]:
     """Each reaction with its drug, which for a combination product is each ingredient.
 
     A post that ties no reaction to a drug speaks of every drug that it names.
     """
-    named: list[str | None] = [drug.name for drug in record.drugs] or [None]
-    found: list[tuple[str | None, Term | None]] = []
+    drugs, tied = record.drugs, False
+    found: list[Claim] = []
     for reaction in record.reactions:
-        starts = {drug.start for drug in record.drugs if drug.name == reaction.drug}
-        ingredients: list[str | None] = [drug.name for drug in record.drugs if drug.start in starts]
-        found += [(drug, reaction.meddra) for drug in ingredients or [reaction.drug]]
-    if not any(drug for drug, _ in found):
-        return [(drug, term) for drug in named for _, term in found or [(None, None)]]
-    return found
+        starts = [drug.start for drug in drugs if drug.name == reaction.drug]
+        found += [(drug.name, reaction) for drug in drugs if drug.start in starts] or [(reaction.drug, reaction)]
+        tied |= bool(reaction.drug)
+    if tied:
+        return found
+    named: list[str | None] = [drug.name for drug in drugs] or [None]
+    return [(drug, reaction) for drug in named for reaction in record.reactions or [None]]

@@ -1,6 +1,6 @@
 """Reading the store, as it was at one moment."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
@@ -16,6 +16,15 @@ from adrwatch.streams.store.database import connect, decode_record, explained
 
 Table = NDArray[np.void]
 """Rows of named 64-bit columns, in which 0 stands for unknown."""
+
+
+_SELECTED = """
+SELECT id FROM posts WHERE coalesce(at, 0) >= ?1 AND coalesce(at, 0) < ?2 AND (coalesce(?3, ?4) IS NULL OR id IN (
+    SELECT post FROM claims
+    WHERE (?3 IS NULL OR drug IN (SELECT id FROM drugs WHERE name IN (SELECT value FROM json_each(?3))))
+    AND (?4 IS NULL OR reaction IN (SELECT id FROM terms WHERE code IN (SELECT value FROM json_each(?4))))
+)) ORDER BY at, digest
+"""
 
 
 class Snapshot:
@@ -84,10 +93,15 @@ class Snapshot:
     def record(self, post: int) -> Record:
         return decode_record(self._db.execute("SELECT json FROM records WHERE post = ?", (post,)).fetchone()[0])
 
-    def records(self, since: int, until: int) -> Iterator[tuple[int, Record]]:
-        """Every stored post of a period with its id, the oldest first. Undated posts are at time 0."""
-        period = "SELECT id FROM posts WHERE coalesce(at, 0) >= ? AND coalesce(at, 0) < ? ORDER BY at, digest"
-        return ((post, self.record(post)) for (post,) in self._db.execute(period, (since, until)))
+    def records(
+        self, since: int, until: int, drugs: Collection[str] | None = None, codes: Collection[str] | None = None
+    ) -> Iterator[tuple[int, Record]]:
+        """A period's posts with their ids, the oldest first. Undated posts are at time 0.
+
+        Given drugs or codes, only the posts that tie one of those drugs to one of those terms.
+        """
+        names = [None if each is None else msgspec.json.encode(sorted(each)).decode() for each in (drugs, codes)]
+        return ((post, self.record(post)) for (post,) in self._db.execute(_SELECTED, (since, until, *names)))
 
     def keys_of(self, source_id: str) -> list[str]:
         """The keys of the posts that their sources gave this id. It reads every record."""

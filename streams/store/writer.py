@@ -130,8 +130,8 @@ class Store:
         self._db.execute("INSERT INTO records VALUES (?, ?)", (post, msgspec.json.encode(record)))
         spellings = [(drug.text.casefold(), drug.name) for drug in record.drugs if drug.text]
         self._db.executemany("INSERT OR IGNORE INTO spellings VALUES (?, ?)", spellings)
-        for drug, term in claims(record):
-            self._claim(post, drug, term)
+        for drug, reaction in claims(record):
+            self._claim(post, drug, reaction.meddra if reaction else None)
 
     def _claim(self, post: int | None, drug: str | None, term: Term | None) -> None:
         code, name = (term.code, term.name) if term else (None, None)

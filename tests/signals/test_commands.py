@@ -3,6 +3,7 @@ import io
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from adrwatch.schemas.errors import UserError
 from adrwatch.streams.signals.serious import read_serious
@@ -107,6 +108,25 @@ def test_export_filters_by_drug_reaction_and_date(adrwatch, store):
     rows = export(adrwatch, store, "--drug", "lamotrigine", "--since", "2024-01-11", "--until", "2024-01-12")
     assert [(row["adr"], row["pairs"]) for row in rows] == [("yes", "lamotrigine: Rash")] * 4 + [("no", "")]
     assert [row["created_at"] for row in export(adrwatch, store, "--reaction", "nausea")] == [""]
+    assert export(adrwatch, store, "--drug", "zoloft", "--reaction", "rash") == []
+
+
+def test_export_lists_uncoded_reactions_in_their_own_words_and_each_terms_organ_class(adrwatch, shelf):
+    record = post()
+    (reaction,) = record.reactions
+    coded = replace(reaction, meddra=replace(reaction.meddra, organ_class="Psychiatric disorders"))
+    uncoded = replace(reaction, text="-brain zaps", meddra=None)
+    shelf.write([replace(record, reactions=(uncoded, coded)), post(day=1, reactions=(replace(uncoded, text=""),))])
+    columns = "reactions", "meddra_codes", "organ_classes", "pairs"
+    assert [[row[column] for column in columns] for row in export(adrwatch, shelf.path, "--drug", "zoloft")] == [
+        [
+            "'-brain zaps (uncoded) | Insomnia",
+            "10022437",
+            "Psychiatric disorders",
+            "sertraline: -brain zaps (uncoded) | sertraline: Insomnia",
+        ],
+        ["(uncoded)", "", "", "sertraline: (uncoded)"],
+    ]
 
 
 def test_export_keeps_ids_whole_and_formulas_dead(adrwatch, shelf):
