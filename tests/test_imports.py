@@ -1,19 +1,91 @@
-import re
+"""Imports point one way. Every import counts: relative, inside a function, or only for the type checker."""
+
+import ast
+from importlib.util import resolve_name
 
 import pytest
 
 from tests.conftest import ROOT
 
+# A part imports only from the layers before its own. `*` is the modules that lie in the package itself.
+LAYERS = [
+    "schemas.*",
+    "models.*",
+    "models.drugs",
+    "models.features",
+    "models.members",
+    "models.meddra",
+    "models.serving",
+    "models.__init__",
+    "models.training",
+    "models.papers models.evaluation",
+    "streams.*",
+    "streams.readers",
+    "streams.stages",
+    "streams.store",
+    "streams.signals streams.scanning",
+    "streams.report streams.kafka streams.api",
+    "streams.live streams.__init__",
+    "streams.cli",
+]
+LAYER = {part: number for number, parts in enumerate(LAYERS) for part in parts.split()}
+
+TRAINING = {"models.training", "models.papers"}
+OFFLINE = {*TRAINING, "models.evaluation"}
+ONLY_FOR = {
+    **dict.fromkeys(["torch", "transformers", "sklearn"], TRAINING),
+    **dict.fromkeys(OFFLINE, OFFLINE | {"streams.cli"}),
+    "aiokafka": {"streams.kafka"},
+    "faust": {"streams.kafka"},
+    "sqlite3": {"streams.store"},
+}
+
+
+def part_of(module):
+    """A library's name, or one of the parts in the layers."""
+    library, *path = module.split(".")
+    if library != "adrwatch":
+        return library
+    package, name, *_ = *path, "__init__"
+    if f"{package}.{name}" in LAYER or (ROOT / package / name / "__init__.py").exists():
+        return f"{package}.{name}"
+    return f"{package}.*" if (ROOT / package / f"{name}.py").exists() else part_of(f"adrwatch.{package}")
+
+
+def wrong_imports(file, source):
+    """The parts that a file imports and may not."""
+    module = "adrwatch." + file.removesuffix(".py").replace("/", ".")
+    own, imported = part_of(module), set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            imported |= {part_of(alias.name) for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            imported |= {part_of(f"{origin}.{alias.name}") for alias in node.names}
+    assert own in LAYER, f"give {own} a place in LAYERS"
+    upward = {part for part in imported - {own} if LAYER.get(part, -1) >= LAYER[own]}
+    return upward | {part for part in imported if own not in ONLY_FOR.get(part, {own})}
+
+
+def test_imports_point_one_way():
+    files = [file for package in ("schemas", "models", "streams") for file in (ROOT / package).rglob("*.py")]
+    sources = {file.relative_to(ROOT).as_posix(): file.read_text(encoding="utf-8") for file in files}
+    assert "streams/stages/classify.py" in sources
+    assert {file: wrong for file, source in sources.items() if (wrong := wrong_imports(file, source))} == {}
+
 
 @pytest.mark.parametrize(
-    ("folder", "forbidden"),
+    ("file", "source", "wrong"),
     [
-        ("schemas", r"adrwatch\.(models|streams)"),
-        ("models", r"adrwatch\.streams"),
-        ("streams/stages", r"adrwatch\.streams\.kafka|aiokafka|faust"),
+        ("schemas/record.py", "from adrwatch import models", "models.__init__"),
+        ("models/text.py", "import adrwatch.streams.text", "streams.*"),
+        ("models/serving/gate.py", "def late():\n    from ..training import gate", "models.training"),
+        ("models/members/bert.py", "import numpy, torch", "torch"),
+        ("streams/stages/classify.py", "from adrwatch.streams import kafka", "streams.kafka"),
+        ("streams/stages/classify.py", "from aiokafka.errors import KafkaError", "aiokafka"),
+        ("streams/kafka/worker.py", "from adrwatch.models.papers.systems import SYSTEMS", "models.papers"),
+        ("streams/scanning/scanner.py", "from adrwatch.streams.signals import pairs", "streams.signals"),
     ],
 )
-def test_imports_point_one_way(folder, forbidden):
-    sources = {path: path.read_text(encoding="utf-8") for path in (ROOT / folder).rglob("*.py")}
-    assert sources
-    assert [path for path, source in sources.items() if re.search(rf"(from|import) ({forbidden})", source)] == []
+def test_an_import_the_wrong_way_is_found_however_it_is_written(file, source, wrong):
+    assert wrong_imports(file, source) == {wrong}

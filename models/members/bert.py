@@ -7,8 +7,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from adrwatch.models.bundle import Files
+from adrwatch.models.features.hitsz import Hints, Inputs
 from adrwatch.models.members import Prediction
-from adrwatch.models.papers.hitsz.inputs import Hints, Inputs
 from adrwatch.models.runtime import open_session
 
 

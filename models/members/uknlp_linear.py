@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adrwatch.models.bundle import Files
+from adrwatch.models.features.uknlp import Features, Lexicons, word_shares
 from adrwatch.models.members import Prediction, softmax
-from adrwatch.models.papers.uknlp.features import Features, Lexicons, word_shares
 
 
 class Tables(msgspec.Struct):

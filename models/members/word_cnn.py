@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from adrwatch.models.bundle import Files
+from adrwatch.models.features.tokens import tokens
 from adrwatch.models.members import Prediction
-from adrwatch.models.papers.uknlp.tokens import tokens
 from adrwatch.models.runtime import open_session
 
 

@@ -6,11 +6,11 @@ import random
 import numpy as np
 import pytest
 
+from adrwatch.models.features.hitsz import Hints, Inputs
+from adrwatch.models.features.uknlp import Features, Lexicons
 from adrwatch.models.papers.hitsz import transe
-from adrwatch.models.papers.hitsz.inputs import Hints, Inputs
 from adrwatch.models.papers.hitsz.training import cleaning_tokenizer
 from adrwatch.models.papers.knowledge import Knowledge
-from adrwatch.models.papers.uknlp.features import Features, Lexicons
 from adrwatch.models.papers.uknlp.vector_files import read_vectors
 from adrwatch.schemas.errors import UserError
 

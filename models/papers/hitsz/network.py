@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn.functional import cross_entropy, dropout
 from torch.nn.utils.rnn import pad_sequence
 
-from adrwatch.models.papers.hitsz.inputs import Inputs
+from adrwatch.models.features.hitsz import Inputs
 from adrwatch.models.papers.run import Data
 from adrwatch.models.serving.system import output_of
 from adrwatch.models.training.corpus import Example

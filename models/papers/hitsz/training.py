@@ -15,8 +15,8 @@ from tokenizers import Regex, Tokenizer, normalizers
 from transformers import AutoConfig
 
 from adrwatch.models.drugs.lexicon import name_key
+from adrwatch.models.features.hitsz import Hints, Inputs
 from adrwatch.models.papers.hitsz import transe
-from adrwatch.models.papers.hitsz.inputs import Hints, Inputs
 from adrwatch.models.papers.hitsz.network import KnowledgeBert
 from adrwatch.models.papers.knowledge import Knowledge, Triple
 from adrwatch.models.papers.run import Run, Trained

@@ -16,12 +16,12 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
+from adrwatch.models.features.tokens import tokens
+from adrwatch.models.features.uknlp import Features, Lexicons, grams, word_shares
 from adrwatch.models.members import softmax
 from adrwatch.models.members.uknlp_linear import Tables
 from adrwatch.models.papers.knowledge import Knowledge
 from adrwatch.models.papers.run import Run, Trained
-from adrwatch.models.papers.uknlp.features import Features, Lexicons, grams, word_shares
-from adrwatch.models.papers.uknlp.tokens import tokens
 from adrwatch.models.papers.uknlp.vectors import Vectors, WithVectors
 from adrwatch.models.training.loop import console
 from adrwatch.models.training.sparse import class_columns

@@ -13,8 +13,8 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from adrwatch.models.features.tokens import tokens
 from adrwatch.models.papers.run import Run, fingerprint
-from adrwatch.models.papers.uknlp.tokens import tokens
 from adrwatch.models.papers.uknlp.vector_files import read_vectors
 from adrwatch.models.training.files import source
 from adrwatch.models.training.labelled import read_texts

@@ -9,7 +9,7 @@ import msgspec
 from tokenizers import Encoding, Tokenizer
 
 from adrwatch.models.drugs.lexicon import name_key
-from adrwatch.models.papers.phrase_finder import PhraseFinder
+from adrwatch.models.features.phrase_finder import PhraseFinder
 
 MOST_HINTS = 32
 LEAST_ROOM = 8  # tokens for the second segment, however long the post

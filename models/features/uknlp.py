@@ -1,4 +1,4 @@
-"""The linear models' features, by name."""
+"""The features of UKNLP's linear models, by name."""
 
 import math
 import re
@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import msgspec
 
-from adrwatch.models.papers.phrase_finder import PhraseFinder
-from adrwatch.models.papers.uknlp.tokens import tokens
+from adrwatch.models.features.phrase_finder import PhraseFinder
+from adrwatch.models.features.tokens import tokens
 
 _NEGATION = re.compile(
     r"no|not|never|none|nothing|nobody|nor|neither|without|cannot|\w+n't|(do|does|did|ca|wo|ai|is|was)nt"
