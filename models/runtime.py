@@ -37,7 +37,9 @@ def open_session(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     if _for_gpu.get():
         return _open_on_gpu(graph, options)
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    # On a CPU the fused residual and normalization takes six times as long as the two apart.
+    slower = ["SkipLayerNormFusion"]
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
 
 
 def _open_on_gpu(graph: bytes, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
