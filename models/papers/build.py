@@ -14,7 +14,7 @@ import numpy as np
 from adrwatch.models.bundle import SYSTEM_MANIFEST, MemberSpec, SystemManifest
 from adrwatch.models.drugs.lexicon import name_key
 from adrwatch.models.papers.run import MADE, Data, Run, Trained, fingerprint
-from adrwatch.models.papers.systems import SYSTEMS, Part
+from adrwatch.models.papers.systems import Part, design_for
 from adrwatch.models.papers.threshold import best_threshold
 from adrwatch.models.serving.system import output_of
 from adrwatch.models.tasks import NO, NORM
@@ -41,7 +41,7 @@ class Job:
 
 def build_system(job: Job, out: Path, shared_work: Path | None) -> None:
     """Checkpoints go to `OUT.work` and are removed at the end; those in `shared_work` stay, for other runs to use."""
-    design, work = SYSTEMS[job.system], shared_work or out.with_name(f"{out.name}.work")
+    design, work = design_for(job.system, job.task), shared_work or out.with_name(f"{out.name}.work")
     parts = [_configured(part, job.settings) for part in design.parts]
     for name in sorted(job.settings.keys() - {name for part in parts for name in vars(part)} - {"knowledge"}):
         console.log(f"{job.system} has no use for the setting {name}, and ignores it")

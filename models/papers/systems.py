@@ -6,30 +6,45 @@ from adrwatch.models.papers.hitsz.training import Bert
 from adrwatch.models.papers.uknlp.characters import Characters
 from adrwatch.models.papers.uknlp.cnn import Cnn
 from adrwatch.models.papers.uknlp.linear import Linear
+from adrwatch.schemas.errors import UserError
 
 Part = Bert | Characters | Cnn | Linear
 
 
 @dataclass(frozen=True)
 class Design:
+    tasks: tuple[str, ...]
     parts: list[Part]
     vote: bool = False
 
 
+_POSTS, _ADR, _PHRASES = ("adr", "intake", "mention"), ("adr",), ("norm",)
 _LINEAR, _CNN = Linear(name="uknlp-linear"), Cnn(name="uknlp-cnn", maps=300)
 _STRATEGY_1 = Bert(name="bert-strategy1", second_segment="effects", rate=1e-5)
 _STRATEGY_2 = Bert(name="bert-strategy2", second_segment="effects", rate=1e-5, graph=True)
 
 SYSTEMS = {
-    "uknlp-linear": Design([_LINEAR]),
-    "uknlp-cnn": Design([_CNN]),
-    "uknlp-cnn-att": Design([Cnn(name="uknlp-cnn-att", maps=400, attends=True)]),
-    "uknlp-ensemble": Design([_LINEAR, _CNN]),
-    "char-lstm": Design([Characters(name="char-lstm", rate=0.01)]),
-    "char-cnn": Design([Characters(name="char-cnn", rate=0.002, convolves=True)]),
-    "bert": Design([Bert(name="bert")]),
-    "bert-med": Design([Bert(name="bert-med", second_segment="names")]),
-    "bert-strategy1": Design([_STRATEGY_1]),
-    "bert-strategy2": Design([_STRATEGY_2]),
-    "bert-merged": Design([_STRATEGY_1, _STRATEGY_2], vote=True),
+    "uknlp-linear": Design(_POSTS, [_LINEAR]),
+    "uknlp-cnn": Design(_POSTS, [_CNN]),
+    "uknlp-cnn-att": Design(_POSTS, [Cnn(name="uknlp-cnn-att", maps=400, attends=True)]),
+    "uknlp-ensemble": Design(_POSTS, [_LINEAR, _CNN]),
+    "char-lstm": Design(_PHRASES, [Characters(name="char-lstm", rate=0.01)]),
+    "char-cnn": Design(_PHRASES, [Characters(name="char-cnn", rate=0.002, convolves=True)]),
+    "bert": Design((*_POSTS, "spans", "norm"), [Bert(name="bert")]),
+    "bert-med": Design(_POSTS, [Bert(name="bert-med", second_segment="names")]),
+    "bert-strategy1": Design(_ADR, [_STRATEGY_1]),
+    "bert-strategy2": Design(_ADR, [_STRATEGY_2]),
+    "bert-merged": Design(_ADR, [_STRATEGY_1, _STRATEGY_2], vote=True),
 }
+
+
+def design_for(system: str, task: str | None) -> Design:
+    if system not in SYSTEMS:
+        raise UserError(f"there is no system {system!r}; choose from {', '.join(SYSTEMS)}, default")
+    tasks = SYSTEMS[system].tasks
+    if task is None:
+        raise UserError(f"give --task; {system} can learn {', '.join(tasks)}")
+    if task not in tasks:
+        able = ", ".join(name for name, design in SYSTEMS.items() if task in design.tasks)
+        raise UserError(f"{system} cannot learn {task}, only {', '.join(tasks)}; for {task}, train {able}")
+    return SYSTEMS[system]

@@ -7,28 +7,30 @@ from typing import Annotated
 
 import typer
 
-from adrwatch.streams.cli.kafka_options import with_cluster
+from adrwatch.schemas.errors import UserError
+from adrwatch.streams.cli.kafka_options import with_existing_topics
+from adrwatch.streams.cli.options import option
 from adrwatch.streams.kafka.cluster import Cluster
 
 _EXAMPLES = 5
 
 
-@with_cluster
+@with_existing_topics
 def dead_letters(
     *,
     cluster: Cluster,
     as_json: Annotated[
-        bool, typer.Option("--json", help="Print every letter, a line each. Its payload is in base64.")
+        bool, option("--json", None, "Print every letter, a line each. Its payload is in base64.")
     ] = False,
     redrive: Annotated[
         bool, typer.Option("--redrive", help="Put the messages back on their topics, and clear the list.")
     ] = False,
 ) -> None:
-    """List and explain the messages that the workers refused, or send them round again."""
+    """Explain the messages that the workers refused. Or send them round again."""
     import asyncio
 
     if as_json and redrive:
-        raise typer.BadParameter("Give --json or --redrive, not both.")
+        raise UserError("give --json or --redrive, not both")
     asyncio.run((_redrive if redrive else _dump if as_json else _explain)(cluster))
 
 

@@ -8,24 +8,22 @@ from typing import Annotated
 import typer
 
 from adrwatch.schemas.errors import UserError
-from adrwatch.streams.cli.kafka_options import with_cluster
+from adrwatch.streams.cli.kafka_options import with_existing_topics
 from adrwatch.streams.cli.model_options import ModelOptions, with_models
-from adrwatch.streams.cli.options import Secret
+from adrwatch.streams.cli.options import Secret, option
 from adrwatch.streams.kafka.cluster import Cluster
 
 
-@with_cluster
+@with_existing_topics
 @with_models
 def doctor(
     *,
     cluster: Cluster,
-    store: Annotated[
-        Path | None, typer.Option(envvar="ADRWATCH_STORE", metavar="DB", help="Check this store as well.")
-    ] = None,
+    store: Annotated[Path | None, option("--store", "DB", "Check this store as well.")] = None,
     model_options: ModelOptions,
     secret: Secret = None,
 ) -> None:
-    """Check the broker, topics, workers, lag, secret, bundle and store, and say how to mend what is wrong."""
+    """Check a deployment, and say how to mend it. It looks at the broker, topics, workers, lag, bundle and store."""
     import asyncio
 
     from adrwatch.streams.kafka.checkup import check_kafka

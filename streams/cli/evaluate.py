@@ -1,54 +1,62 @@
 """`adrwatch evaluate`."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from adrwatch.schemas.errors import UserError
-from adrwatch.streams.cli.model_options import AddSystems
-from adrwatch.streams.cli.train_options import Data, LabelColumn, Task, TextColumn, option
+from adrwatch.streams.cli.model_options import AddSystems, ModelOptions
+from adrwatch.streams.cli.options import TextColumn, option
+from adrwatch.streams.cli.train_options import Data, LabelColumn, Task
 
 _AT_ONCE = 256  # rows between two steps of the progress bar
 _CONFUSED_CODES = 10
 
 
 def evaluate(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A system or a bundle that `train` wrote.")],
-    task: Annotated[Task, option("task", None, "What the file is labelled for.")],
+    folder: Annotated[
+        Path,
+        typer.Argument(metavar="DIR", help="What `train` wrote; or `default`, the bundle that adrwatch comes with."),
+    ],
+    task: Annotated[Task, option("--task", None, "What the file is labelled for.")],
     data: Data,
-    as_json: Annotated[bool, option("json", None, "Print one JSON object.")] = False,
+    as_json: Annotated[bool, option("--json", None, "Print one JSON object.")] = False,
     errors: Annotated[
-        Path | None, option("errors", "FILE", "Write the rows that it gets wrong, as JSON Lines.")
+        Path | None, option("--errors", "FILE", "Write the rows that it gets wrong, as JSON Lines.")
     ] = None,
     add_systems: AddSystems = None,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
 ) -> None:
-    """Score a system or a bundle by the shared task's metric, with a 95% bootstrap interval and a confusion table."""
+    """Score a system or a bundle on a labelled file.
+
+    Prints the shared task's metric, with a 95% bootstrap interval and a confusion table.
+    """
     import msgspec
 
-    from adrwatch.models.bundle import own_files
+    from adrwatch.models.bundle import DEFAULT
     from adrwatch.models.evaluation import scores
     from adrwatch.models.evaluation.answers import Answer, answerer
     from adrwatch.models.training.labelled import read_labelled
     from adrwatch.models.training.records import Columns
+    from adrwatch.streams.outputs import open_output, refuse_overwriting
     from adrwatch.streams.progress import progress_bar
 
+    folder = DEFAULT if folder == Path("default") and not folder.exists() else folder
     answer, answers = answerer(folder, task.value, add_systems or ()), list[Answer]()
     rows, _ = read_labelled(data, task.value, Columns(text_column, label_column))
-    inputs = [data, *(file for model in [folder, *(add_systems or ())] for file in own_files(model))]
-    if errors and errors.exists() and any(map(errors.samefile, inputs)):
-        raise UserError(f"{errors} is also an input; write the errors to another file")
-    with progress_bar(len(rows)) as show:
+    if errors:
+        refuse_overwriting(errors, [data, *ModelOptions(bundle=folder, add_systems=add_systems).files()])
+    with open_output(errors) if errors else nullcontext() as wrong_rows, progress_bar(len(rows)) as show:
         for start in range(0, len(rows), _AT_ONCE):
             show(start, "scoring")
             answers += answer([row.text for row in rows[start : start + _AT_ONCE]])
+        if wrong_rows:
+            wrong_rows.write(msgspec.json.Encoder().encode_lines(scores.errors(task.value, rows, answers)))
     figures = scores.figures(task.value, rows, answers)
     print(msgspec.json.encode(figures).decode() if as_json else _described(figures))
-    if errors:
-        errors.write_bytes(msgspec.json.Encoder().encode_lines(scores.errors(task.value, rows, answers)))
 
 
 def _described(figures: Mapping[str, Any]) -> str:

@@ -14,7 +14,7 @@ from adrwatch.streams.cli.store_options import StoreDays, StorePath
 def forget(
     store: StorePath,
     posts: Annotated[
-        list[str] | None, typer.Argument(metavar="[POST]...", help="A post's key, or its id if no other post has it.")
+        list[str] | None, typer.Argument(metavar="POST", help="A post's key, or its id if no other post has it.")
     ] = None,
     authors: Annotated[
         list[str] | None,
@@ -27,7 +27,7 @@ def forget(
     store_days: StoreDays = None,
     secret: Secret = None,
 ) -> None:
-    """Remove posts or authors from the store, with their reposts and edits. A later replay does not bring them back."""
+    """Remove posts or authors from the store. Their reposts and edits go too, and no replay brings them back."""
     from adrwatch.streams.pseudonyms import Pseudonyms
     from adrwatch.streams.stages.conceal import AUTHOR
     from adrwatch.streams.store import Snapshot, Store

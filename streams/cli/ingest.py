@@ -4,24 +4,16 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
-import typer
-
 from adrwatch.streams.cli.kafka_options import MetricsHost, MetricsPort, with_cluster
-from adrwatch.streams.cli.options import AggregateOnly
+from adrwatch.streams.cli.options import AggregateOnly, option
 from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.live.source import Source
-from adrwatch.streams.live.sources import services
 from adrwatch.streams.logs import start_logging
 
-Stdout = Annotated[
-    bool,
-    typer.Option(
-        "--stdout", envvar="ADRWATCH_STDOUT", help="Write to standard output, for `scan -`, and not to Kafka."
-    ),
-]
+Stdout = Annotated[bool, option("--stdout", None, "Write to standard output, for `scan -`, and not to Kafka.")]
 
 
-def _command(service: str, sources_from: Callable[..., Sequence[Source]]) -> Callable[..., None]:
+def ingest_command(service: str, sources_from: Callable[..., Sequence[Source]]) -> Callable[..., None]:
     def command(
         *,
         cluster: Cluster,
@@ -50,10 +42,3 @@ def _command(service: str, sources_from: Callable[..., Sequence[Source]]) -> Cal
     command.__signature__ = inspect.Signature([*own.values(), *shared])  # type: ignore[attr-defined]
     command.__doc__ = sources_from.__doc__
     return with_cluster(command)
-
-
-app = typer.Typer(
-    help="Follow a live stream, into the raw topic or to standard output.", no_args_is_help=True, rich_markup_mode=None
-)
-for name, module in services().items():
-    app.command(name, epilog=f"Example: adrwatch ingest {name} {module.EXAMPLE}")(_command(name, module.sources))

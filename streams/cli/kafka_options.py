@@ -1,69 +1,51 @@
 """Options of the commands that talk to Kafka."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Annotated, Literal
 
 from adrwatch.streams.cli.groups import option_group
+from adrwatch.streams.cli.options import option
 from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.logs import silence_libraries
 
-MetricsHost = Annotated[
-    str, typer.Option(envvar="ADRWATCH_METRICS_HOST", metavar="HOST", help="Where /metrics and /health listen.")
-]
+MetricsHost = Annotated[str, option("--metrics-host", "HOST", "Where /metrics and /health listen.")]
 MetricsPort = Annotated[
     int | None,
-    typer.Option(
-        envvar="ADRWATCH_METRICS_PORT",
-        metavar="PORT",
-        min=0,
-        max=65535,
-        help="Their port. By default, the first free one from 9464.",
-    ),
+    option("--metrics-port", "PORT", "Their port. By default, the first free one from 9464.", min=0, max=65535),
 ]
-
-
-class Mechanism(StrEnum):
-    PLAIN = "PLAIN"
-    SCRAM_SHA_256 = "SCRAM-SHA-256"
-    SCRAM_SHA_512 = "SCRAM-SHA-512"
-
-
-def _option(variable: str, metavar: str | None, words: str, **options: Any) -> Any:
-    return typer.Option(envvar=f"ADRWATCH_{variable}", metavar=metavar, help=words, **options)
 
 
 def _cluster(
     *,
     broker: Annotated[
-        str, _option("BROKER", "HOST:PORT", "Kafka's address, or several with commas between.")
+        str, option("--broker", "HOST:PORT", "Kafka's address, or several with commas between.")
     ] = Cluster.broker,
     topic_prefix: Annotated[
-        str, _option("TOPIC_PREFIX", "NAME", "Names the topics and the workers' consumer group.")
+        str, option("--topic-prefix", "NAME", "Names the topics and the workers' consumer group.")
     ] = Cluster.prefix,
     partitions: Annotated[
-        int, _option("PARTITIONS", "N", "Of new topics: the most workers that can share a stage.", min=1)
+        int, option("--partitions", "N", "Of new topics: the most workers that can share a stage.", min=1)
     ] = Cluster.partitions,
     replication: Annotated[
-        int | None, _option("REPLICATION", "N", "Of new topics. By default 3, or as many as there are brokers.", min=1)
+        int | None, option("--replication", "N", "A topic's copies. By default 3, or one for each broker.", min=1)
     ] = None,
     topic_retention_days: Annotated[
-        float, _option("TOPIC_RETENTION_DAYS", "DAYS", "How long new topics keep a message.", min=0.01, max=36500)
+        float, option("--topic-retention-days", "DAYS", "How long new topics keep a message.", min=0.01, max=36500)
     ] = Cluster.retention_days,
     tls: Annotated[
-        bool | None, _option("TLS", None, "Encrypt. On by default if any other TLS option or a login is given.")
+        bool | None,
+        option("--tls/--no-tls", None, "Encrypt. On by default if any other TLS option or a login is given."),
     ] = None,
-    tls_ca: Annotated[Path | None, _option("TLS_CA", "PEM", "The authority to trust, if not a public one.")] = None,
-    tls_cert: Annotated[Path | None, _option("TLS_CERT", "PEM", "A client certificate.")] = None,
-    tls_key: Annotated[Path | None, _option("TLS_KEY", "PEM", "Its key, if in a file of its own.")] = None,
+    tls_ca: Annotated[Path | None, option("--tls-ca", "PEM", "The authority to trust, if not a public one.")] = None,
+    tls_cert: Annotated[Path | None, option("--tls-cert", "PEM", "A client certificate.")] = None,
+    tls_key: Annotated[Path | None, option("--tls-key", "PEM", "Its key, if in a file of its own.")] = None,
     sasl_mechanism: Annotated[
-        Mechanism, _option("SASL_MECHANISM", None, "How to log in.", case_sensitive=False)
-    ] = Mechanism.PLAIN,
-    sasl_username: Annotated[str | None, _option("SASL_USERNAME", "NAME", "Log in with SASL.")] = None,
+        Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"],
+        option("--sasl-mechanism", "NAME", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.", case_sensitive=False),
+    ] = "PLAIN",
+    sasl_username: Annotated[str | None, option("--sasl-username", "NAME", "Log in with SASL.")] = None,
     sasl_password: Annotated[
-        str | None, _option("SASL_PASSWORD", "TEXT", "Prefer ADRWATCH_SASL_PASSWORD: other users can see flags.")
+        str | None, option("--sasl-password", "TEXT", "Prefer the variable: other users can see flags.")
     ] = None,
 ) -> Cluster:
     silence_libraries()
@@ -77,10 +59,11 @@ def _cluster(
         tls_ca=tls_ca,
         tls_cert=tls_cert,
         tls_key=tls_key,
-        sasl_mechanism=sasl_mechanism.value,
+        sasl_mechanism=sasl_mechanism,
         sasl_username=sasl_username,
         sasl_password=sasl_password,
     )
 
 
 with_cluster = option_group("cluster", _cluster)
+with_existing_topics = option_group("cluster", _cluster, without={"partitions", "topic_retention_days"})

@@ -2,65 +2,37 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from adrwatch.streams.cli.groups import option_group
+from adrwatch.streams.cli.options import option
 
 if TYPE_CHECKING:
     from adrwatch.models import Models
 
-Bundle = Annotated[
-    Path | None,
-    typer.Option(envvar="ADRWATCH_BUNDLE", metavar="DIR", help="A model bundle to use in place of the default one."),
-]
-Drugs = Annotated[
-    Path | None,
-    typer.Option(envvar="ADRWATCH_DRUGS", metavar="FILE", help="Your own drug names, which always pass the gate."),
-]
-Meddra = Annotated[
-    Path | None,
-    typer.Option(envvar="ADRWATCH_MEDDRA", metavar="DIR", help="Code to all the terms of your MedDRA ASCII release."),
-]
 AddSystems = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--add-system",
-        envvar="ADRWATCH_ADD_SYSTEM",
-        metavar="DIR",
-        help="A trained system to join its task's ensemble.",
-    ),
+    list[Path] | None, option("--add-system", "DIR", "A trained system to join its task's ensemble; repeat it.")
 ]
-UseSystems = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--use-system", envvar="ADRWATCH_USE_SYSTEM", metavar="DIR", help="A trained system to serve in its place."
-    ),
-]
-AdrRecall = Annotated[
-    float | None,
-    typer.Option(envvar="ADRWATCH_ADR_RECALL", metavar="X", help="Aim to flag this share of ADR posts, such as 0.8."),
-]
-AdrPrecision = Annotated[
-    float | None,
-    typer.Option(envvar="ADRWATCH_ADR_PRECISION", metavar="X", help="Or aim for this share of flags to be right."),
-]
-Device = Annotated[str, typer.Option(envvar="ADRWATCH_DEVICE", metavar="cpu|cuda", help="Where the networks run.")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions:
     """Each is the parameter of `Models` that has its name."""
 
-    bundle: Bundle = None
-    drugs: Drugs = None
-    meddra: Meddra = None
+    bundle: Annotated[Path | None, option("--bundle", "DIR", "A model bundle in place of the default one.")] = None
+    drugs: Annotated[Path | None, option("--drugs", "FILE", "Your own drug names, which always pass the gate.")] = None
+    meddra: Annotated[Path | None, option("--meddra", "DIR", "Code to the terms of your MedDRA ASCII release.")] = None
     add_systems: AddSystems = None
-    use_systems: UseSystems = None
-    adr_recall: AdrRecall = None
-    adr_precision: AdrPrecision = None
-    device: Device = "cpu"
+    use_systems: Annotated[
+        list[Path] | None, option("--use-system", "DIR", "A trained system to take that ensemble's place; repeat it.")
+    ] = None
+    adr_recall: Annotated[
+        float | None, option("--adr-recall", "X", "Aim to flag this share of ADR posts, such as 0.8.")
+    ] = None
+    adr_precision: Annotated[
+        float | None, option("--adr-precision", "X", "Or aim for this share of flags to be right.")
+    ] = None
+    device: Annotated[Literal["cpu", "cuda"], option("--device", None, "Where the networks run.")] = "cpu"
 
     def models(self) -> "Models":
         from adrwatch.models import Models
@@ -68,11 +40,12 @@ class ModelOptions:
         return Models(**vars(self))
 
     def files(self) -> list[Path]:
-        """Those that the options name, which no output may replace."""
-        from adrwatch.models.bundle import own_files
+        """Those that the models are read from, which no output may replace."""
+        from adrwatch.models.bundle import DEFAULT, own_files
 
-        folders = filter(None, [self.bundle, *(self.add_systems or ()), *(self.use_systems or ())])
-        return [*filter(None, [self.drugs]), *(file for folder in folders for file in own_files(folder))]
+        folders = [self.bundle or DEFAULT, *(self.add_systems or ()), *(self.use_systems or ())]
+        release = self.meddra.rglob("*.[aA][sS][cC]") if self.meddra else ()
+        return [*filter(None, [self.drugs]), *release, *(file for folder in folders for file in own_files(folder))]
 
 
 with_models = option_group("model_options", ModelOptions)

@@ -9,14 +9,12 @@ import typer
 
 from adrwatch.schemas.errors import UserError
 from adrwatch.streams.cli.model_options import ModelOptions, with_normalizer
+from adrwatch.streams.cli.options import option
 
 Phrases = Annotated[
-    list[str] | None, typer.Argument(metavar="[PHRASE]...", help="By default, one a line from standard input.")
+    list[str] | None, typer.Argument(metavar="PHRASE", help="By default, one a line from standard input.")
 ]
-Top = Annotated[
-    int,
-    typer.Option(envvar="ADRWATCH_TOP", min=0, max=100, metavar="K", help="Add the K likeliest terms as alternatives."),
-]
+Top = Annotated[int, option("--top", "K", "Add the K likeliest terms as alternatives.", min=0, max=100)]
 
 _MAX_LINE = 10_000  # bytes; a reaction takes a few words
 

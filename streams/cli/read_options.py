@@ -2,44 +2,23 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from adrwatch.streams.cli.groups import option_group
+from adrwatch.streams.cli.options import TextColumn, option
 
 if TYPE_CHECKING:
     from adrwatch.streams.readers import ReadOptions
-
-TextColumn = Annotated[
-    str | None, typer.Option(envvar="ADRWATCH_TEXT_COLUMN", metavar="NAME", help="A table's column of post texts.")
-]
-IdColumn = Annotated[
-    str | None, typer.Option(envvar="ADRWATCH_ID_COLUMN", metavar="NAME", help="A table's column of post ids.")
-]
-DateColumn = Annotated[
-    str | None, typer.Option(envvar="ADRWATCH_DATE_COLUMN", metavar="NAME", help="A table's column of dates.")
-]
-AuthorColumn = Annotated[
-    str | None, typer.Option(envvar="ADRWATCH_AUTHOR_COLUMN", metavar="NAME", help="A table's column of authors.")
-]
-DayFirst = Annotated[
-    bool | None,
-    typer.Option(
-        "--day-first/--month-first", envvar="ADRWATCH_DAY_FIRST", help="How to read a table's dates like 01/02/2024."
-    ),
-]
-Encoding = Annotated[
-    str, typer.Option(envvar="ADRWATCH_ENCODING", metavar="NAME", help="The files' encoding, such as cp1252 or utf-16.")
-]
 
 
 def _layout(
     *,
     text_column: TextColumn = None,
-    id_column: IdColumn = None,
-    date_column: DateColumn = None,
-    author_column: AuthorColumn = None,
-    day_first: DayFirst = None,
-    encoding: Encoding = "utf-8",
+    id_column: Annotated[str | None, option("--id-column", "NAME", "Its column of post ids.")] = None,
+    date_column: Annotated[str | None, option("--date-column", "NAME", "Its column of dates.")] = None,
+    author_column: Annotated[str | None, option("--author-column", "NAME", "Its column of authors.")] = None,
+    day_first: Annotated[
+        bool | None, option("--day-first/--month-first", None, "How to read its dates like 01/02/2024.")
+    ] = None,
+    encoding: Annotated[str, option("--encoding", "NAME", "The files' encoding, such as cp1252 or utf-16.")] = "utf-8",
 ) -> "ReadOptions":
     from adrwatch.streams.readers import ReadOptions
 

@@ -4,44 +4,27 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from adrwatch.schemas.errors import UserError
-from adrwatch.streams.cli import options
 from adrwatch.streams.cli.kafka_options import with_cluster
+from adrwatch.streams.cli.options import AggregateOnly, Files, option
 from adrwatch.streams.cli.read_options import with_layout
 from adrwatch.streams.kafka.cluster import Cluster
 
 if TYPE_CHECKING:
     from adrwatch.streams.readers import ReadOptions
 
-Rate = Annotated[
-    float | None, typer.Option(envvar="ADRWATCH_RATE", metavar="N", help="Send at most N messages a second.")
-]
-Speed = Annotated[
-    float | None,
-    typer.Option(envvar="ADRWATCH_SPEED", metavar="X", help="Keep the posts' own timing, X times as fast."),
-]
-Since = Annotated[
-    str | None,
-    typer.Option(envvar="ADRWATCH_SINCE", metavar="WHEN", help="From this UTC day or ISO time on, as in 2024-03-01."),
-]
-Until = Annotated[
-    str | None,
-    typer.Option(envvar="ADRWATCH_UNTIL", metavar="WHEN", help="To the end of this UTC day, or before this ISO time."),
-]
-Wait = Annotated[
-    bool, typer.Option("--wait", envvar="ADRWATCH_WAIT", help="Return only when the workers have handled it all.")
-]
-Restart = Annotated[
-    bool, typer.Option("--restart", envvar="ADRWATCH_RESTART", help="Start over, and do not resume an unfinished run.")
-]
+Rate = Annotated[float | None, option("--rate", "N", "Send at most N messages a second.")]
+Speed = Annotated[float | None, option("--speed", "X", "Keep the posts' own timing, X times as fast.")]
+Since = Annotated[str | None, option("--since", "WHEN", "From this UTC day or ISO time on, as in 2024-03-01.")]
+Until = Annotated[str | None, option("--until", "WHEN", "To the end of this UTC day, or before this ISO time.")]
+Wait = Annotated[bool, option("--wait", None, "Return only when the workers have handled it all.")]
+Restart = Annotated[bool, option("--restart", None, "Start over, and do not resume an unfinished run.")]
 
 
 @with_cluster
 @with_layout
 def replay(
-    files: options.Files,
+    files: Files,
     *,
     cluster: Cluster,
     rate: Rate = None,
@@ -50,10 +33,10 @@ def replay(
     until: Until = None,
     wait: Wait = False,
     restart: Restart = False,
-    aggregate_only: options.AggregateOnly = False,
+    aggregate_only: AggregateOnly = False,
     layout: "ReadOptions",
 ) -> None:
-    """Send files of posts to the raw topic, for the workers. If it is interrupted, the same command resumes."""
+    """Send files of posts to Kafka, for the workers. If it is interrupted, the same command resumes."""
     from adrwatch.streams.kafka.replay.command import run_replay, wait_for_workers
     from adrwatch.streams.kafka.replay.pace import Pace
 

@@ -4,36 +4,41 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from adrwatch.streams.cli.store_options import DrugFilter, FirstDay, LastDay, ReactionFilter, Serious, StorePath
+from adrwatch.streams.cli.options import option
+from adrwatch.streams.cli.store_options import (
+    DrugFilter,
+    FirstDay,
+    LastDay,
+    ReactionFilter,
+    Serious,
+    StorePath,
+    store_files,
+)
 
 
 def report(
     store: StorePath,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", envvar="ADRWATCH_OUTPUT", metavar="FILE", help="The page to write.")
-    ] = Path("report.html"),
+    output: Annotated[Path, option("--output -o", "FILE", "The page; - is standard output.")] = Path("report.html"),
     drugs: DrugFilter = None,
     reactions: ReactionFilter = None,
     since: FirstDay = None,
     until: LastDay = None,
     serious: Serious = None,
-    title: Annotated[
-        str, typer.Option(envvar="ADRWATCH_TITLE", help="The page's heading.")
-    ] = "Adverse reaction reports",
+    title: Annotated[str, option("--title", "TEXT", "The page's heading.")] = "Adverse reaction reports",
 ) -> None:
-    """Write one HTML page, which needs no network: volume, spikes, drugs, pairs and the posts behind them."""
+    """Write a report as one HTML page. It needs no network, and shows spikes, pairs and the posts behind them."""
+    from adrwatch.streams.outputs import STANDARD, open_output, refuse_overwriting
     from adrwatch.streams.report.content import gather
-    from adrwatch.streams.report.output import open_output
     from adrwatch.streams.report.page import render
     from adrwatch.streams.signals.selection import Selection
     from adrwatch.streams.signals.serious import read_serious
     from adrwatch.streams.store import Snapshot
 
+    refuse_overwriting(output, [*store_files(store), serious])
     serious_terms = read_serious(serious)
     with Snapshot(store) as snapshot:
         content = gather(snapshot, Selection.of(snapshot, drugs, reactions, since, until), serious_terms, title)
-    with open_output(output, store, serious) as page:
-        page.write(render(content))
-    print(f"Wrote {output}: open it in a browser.", file=sys.stderr)
+    with open_output(output) as page:
+        page.write(render(content).encode())
+    if output != STANDARD:
+        print(f"Wrote {output}: open it in a browser.", file=sys.stderr)

@@ -3,25 +3,23 @@
 import sys
 from typing import Annotated, Literal
 
-import typer
-
+from adrwatch.streams.cli.options import option
 from adrwatch.streams.cli.store_options import DrugFilter, FirstDay, LastDay, ReactionFilter, Serious, StorePath
 
 
 def signals(
     store: StorePath,
-    as_json: Annotated[bool, typer.Option("--json", envvar="ADRWATCH_JSON", help="Print everything, as JSON.")] = False,
+    as_json: Annotated[bool, option("--json", None, "Print everything, as JSON.")] = False,
     drugs: DrugFilter = None,
     reactions: ReactionFilter = None,
     since: FirstDay = None,
     until: LastDay = None,
     serious: Serious = None,
     rank: Annotated[
-        Literal["ic", "prr", "ror"],
-        typer.Option(envvar="ADRWATCH_RANK", help="The statistic whose lower bound orders the pairs."),
+        Literal["ic", "prr", "ror"], option("--rank", None, "The statistic whose lower bound orders the pairs.")
     ] = "ic",
 ) -> None:
-    """List spikes in ADR reports, and rank drug-reaction pairs. It is triage: what to read first, not proof."""
+    """List spikes, and rank drug-reaction pairs. It is triage: what to read first, not proof."""
     import msgspec
 
     from adrwatch.streams.report.terminal import print_signals
@@ -43,6 +41,5 @@ def signals(
     if as_json:
         totals = {"reports": reports, "warm_up_days": analysis.by_day.days_to_warm()}
         sys.stdout.buffer.write(msgspec.json.encode({"spikes": spikes, "pairs": pairs, **totals}) + b"\n")
-        sys.stdout.flush()
     else:
         print_signals(reports, spikes, pairs, rank)

@@ -4,57 +4,26 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from adrwatch.streams.cli.options import names_option, option
 
-StorePath = Annotated[
-    Path, typer.Option("--store", envvar="ADRWATCH_STORE", metavar="DB", help="A store that scan or worker filled.")
-]
-DrugFilter = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--drug",
-        envvar="ADRWATCH_DRUG",
-        metavar="NAME",
-        help="Only this drug, by ingredient or brand. May be repeated.",
-    ),
-]
+StorePath = Annotated[Path, option("--store", "DB", "A store that scan or worker filled.")]
+DrugFilter = Annotated[list[str] | None, names_option("--drug", "NAME", "Only this drug, by ingredient or brand.")]
 ReactionFilter = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--reaction",
-        envvar="ADRWATCH_REACTION",
-        metavar="TERM",
-        help="Only this MedDRA term, by name or code. May be repeated.",
-    ),
+    list[str] | None, names_option("--reaction", "TERM", "Only this MedDRA term, by name or code.")
 ]
-FirstDay = Annotated[
-    datetime | None,
-    typer.Option(
-        "--since", envvar="ADRWATCH_SINCE", formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="From this UTC day on."
-    ),
-]
+FirstDay = Annotated[datetime | None, option("--since", "YYYY-MM-DD", "From this UTC day on.", formats=["%Y-%m-%d"])]
 LastDay = Annotated[
-    datetime | None,
-    typer.Option(
-        "--until",
-        envvar="ADRWATCH_UNTIL",
-        formats=["%Y-%m-%d"],
-        metavar="YYYY-MM-DD",
-        help="Up to and including this UTC day.",
-    ),
+    datetime | None, option("--until", "YYYY-MM-DD", "Up to and including this UTC day.", formats=["%Y-%m-%d"])
 ]
 Serious = Annotated[
-    Path | None,
-    typer.Option(
-        envvar="ADRWATCH_SERIOUS", metavar="FILE", help="Reactions to mark as serious, such as EMA's designated events."
-    ),
+    Path | None, option("--serious", "FILE", "Reactions to mark as serious, such as EMA's designated events.")
 ]
 StoreDays = Annotated[
     int | None,
-    typer.Option(
-        envvar="ADRWATCH_STORE_DAYS",
-        min=1,
-        metavar="N",
-        help="Remove what was last stored more than N days ago, whatever its own date. By default all is kept.",
-    ),
+    option("--store-days", "N", "Remove what was last stored over N days ago, whatever its own date.", min=1),
 ]
+
+
+def store_files(store: Path | None) -> list[Path]:
+    """SQLite keeps two more beside an open store."""
+    return [Path(f"{store.resolve()}{ending}") for ending in ("", "-wal", "-shm")] if store else []

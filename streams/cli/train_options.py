@@ -5,9 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from adrwatch.streams.cli.groups import option_group
+from adrwatch.streams.cli.options import option
 
 
 class Task(StrEnum):
@@ -24,16 +23,8 @@ class Splits(StrEnum):
     BOTH = "both"
 
 
-def option(name: str, metavar: str | None, text: str, **checks: Any) -> Any:
-    variable = f"ADRWATCH_{name.upper().replace('-', '_')}"
-    return typer.Option(f"--{name}", envvar=variable, metavar=metavar, help=text, **checks)
-
-
-Data = Annotated[Path, option("data", "FILE", "JSON Lines, an SMM4H TSV file, or CSV with text and label columns.")]
-TextColumn = Annotated[
-    str | None, option("text-column", "NAME", "The texts' column; its number if there is no header.")
-]
-LabelColumn = Annotated[str | None, option("label-column", "NAME", "The labels' column, likewise.")]
+Data = Annotated[Path, option("--data", "FILE", "JSON Lines, an SMM4H TSV file, or CSV with text and label columns.")]
+LabelColumn = Annotated[str | None, option("--label-column", "NAME", "Its column of labels, likewise.")]
 _FILE = {"exists": True, "dir_okay": False}
 
 
@@ -43,43 +34,43 @@ class Settings:
 
     knowledge: Annotated[
         Path | None,
-        option("knowledge", "DIR", "Lexicons, as docs/training.md lists them.", exists=True, file_okay=False),
+        option("--knowledge", "DIR", "Lexicons, as docs/training.md lists them.", exists=True, file_okay=False),
     ] = None
-    epochs: Annotated[int | None, option("epochs", "N", "Passes over the data.", min=1, max=1000)] = None
+    epochs: Annotated[int | None, option("--epochs", "N", "Passes over the data.", min=1, max=1000)] = None
     members: Annotated[
-        int | None, option("members", "N", "Networks to average; for bert, how many of the folds.", min=1, max=100)
+        int | None, option("--members", "N", "Networks to average; for bert, how many of the folds.", min=1, max=100)
     ] = None
-    folds: Annotated[int | None, option("folds", "N", "Of cross-validation.", min=2, max=100)] = None
-    batch_size: Annotated[int | None, option("batch-size", "N", "Examples a step.", min=1)] = None
-    rate: Annotated[float | None, option("learning-rate", "X", "Its first or highest value.", min=1e-8, max=1)] = None
-    encoder: Annotated[str | None, option("encoder", "NAME", "A BERT or RoBERTa on Hugging Face, or its folder.")] = (
+    folds: Annotated[int | None, option("--folds", "N", "Of cross-validation.", min=2, max=100)] = None
+    batch_size: Annotated[int | None, option("--batch-size", "N", "Examples a step.", min=1)] = None
+    rate: Annotated[float | None, option("--learning-rate", "X", "Its first or highest value.", min=1e-8, max=1)] = None
+    encoder: Annotated[str | None, option("--encoder", "NAME", "A BERT or RoBERTa on Hugging Face, or its folder.")] = (
         None
     )
     tokens: Annotated[
-        int | None, option("tokens", "N", "bert: a second segment fills the input up to this.", min=8, max=160)
+        int | None, option("--tokens", "N", "bert: a second segment fills the input up to this.", min=8, max=160)
     ] = None
     negatives: Annotated[
-        float | None, option("negatives", "X", "bert: an epoch takes this many for each positive.", min=0.1, max=1e6)
+        float | None, option("--negatives", "X", "bert: an epoch takes this many for each positive.", min=0.1, max=1e6)
     ] = None
     frozen: Annotated[
-        int | None, option("frozen", "N", "bert: leave the embeddings and this many layers as they are.", min=0)
+        int | None, option("--frozen", "N", "bert: leave the embeddings and this many layers as they are.", min=0)
     ] = None
     similarity: Annotated[
-        float | None, option("similarity", "X", "bert-med: the cosine above which a name is added.", min=0, max=1)
+        float | None, option("--similarity", "X", "bert-med: the cosine above which a name is added.", min=0, max=1)
     ] = None
-    vectors: Annotated[Path | None, option("vectors", "FILE", "Word vectors: word2vec or GloVe.", **_FILE)] = None
+    vectors: Annotated[Path | None, option("--vectors", "FILE", "Word vectors: word2vec or GloVe.", **_FILE)] = None
     unlabelled: Annotated[
-        list[Path] | None, option("unlabelled", "FILE", "More posts to train word vectors on; repeat it.", **_FILE)
+        list[Path] | None, option("--unlabelled", "FILE", "More posts to train word vectors on; repeat it.", **_FILE)
     ] = None
-    dimensions: Annotated[int | None, option("dimensions", "N", "Of trained word vectors.", min=2, max=1000)] = None
-    maps: Annotated[int | None, option("maps", "N", "uknlp-cnn: filters of each width.", min=1, max=2000)] = None
-    splits: Annotated[Splits | None, option("splits", None, "uknlp-cnn: its members' 80/20 splits.")] = None
-    flat: Annotated[bool, option("flat", None, "char: read a phrase as characters alone, with no words.")] = False
-    append_vectors: Annotated[bool, option("append-vectors", None, "char: append word vectors.")] = False
-    phrases: Annotated[Path | None, option("phrases", "FILE", "char: external training phrases.", **_FILE)] = None
-    phrase_encoder: Annotated[str | None, option("phrase-encoder", "NAME", "default: the normalizer's BERT.")] = None
+    dimensions: Annotated[int | None, option("--dimensions", "N", "Of trained word vectors.", min=2, max=1000)] = None
+    maps: Annotated[int | None, option("--maps", "N", "uknlp-cnn: filters of each width.", min=1, max=2000)] = None
+    splits: Annotated[Splits | None, option("--splits", None, "uknlp-cnn: its members' 80/20 splits.")] = None
+    flat: Annotated[bool, option("--flat", None, "char: read a phrase as characters alone, with no words.")] = False
+    append_vectors: Annotated[bool, option("--append-vectors", None, "char: append word vectors.")] = False
+    phrases: Annotated[Path | None, option("--phrases", "FILE", "char: external training phrases.", **_FILE)] = None
+    phrase_encoder: Annotated[str | None, option("--phrase-encoder", "NAME", "default: the normalizer's BERT.")] = None
     teachers: Annotated[
-        list[Path] | None, option("teacher", "DIR", "default: a bundle to learn from as well; repeat it.")
+        list[Path] | None, option("--teacher", "DIR", "default: a bundle to learn from as well; repeat it.")
     ] = None
 
     def given(self) -> dict[str, Any]:

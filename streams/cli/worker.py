@@ -8,7 +8,7 @@ import typer
 
 from adrwatch.streams.cli.kafka_options import MetricsHost, MetricsPort, with_cluster
 from adrwatch.streams.cli.model_options import ModelOptions, with_models
-from adrwatch.streams.cli.options import AggregateOnly, KeepAll, Secret
+from adrwatch.streams.cli.options import AggregateOnly, KeepAll, Secret, names_option, option
 from adrwatch.streams.cli.store_options import StoreDays
 from adrwatch.streams.kafka.cluster import Cluster
 
@@ -26,34 +26,24 @@ def worker(
     *,
     cluster: Cluster,
     stages: Annotated[
-        list[Stage] | None,
-        typer.Option("--stage", envvar="ADRWATCH_STAGE", help="Run only this stage; repeat it for more."),
+        list[Stage] | None, option("--stage", "NAME", "Run only preprocess, classify, normalize or none; repeat it.")
     ] = None,
     keep_all: KeepAll = False,
     aggregate_only: AggregateOnly = False,
     model_options: ModelOptions,
     secret: Secret = None,
     replace_secret: Annotated[
-        bool,
-        typer.Option(
-            "--replace-secret",
-            envvar="ADRWATCH_REPLACE_SECRET",
-            help="Make this secret the deployment's. Every author gets a new pseudonym.",
-        ),
+        bool, option("--replace-secret", None, "Make this the deployment's secret. All pseudonyms change.")
     ] = False,
     store: Annotated[
-        Path | None,
-        typer.Option(envvar="ADRWATCH_STORE", metavar="DB", help="Also run the signals agent, which fills this store."),
+        Path | None, option("--store", "DB", "Also run the signals agent, which fills this store.")
     ] = None,
     store_days: StoreDays = None,
-    watch: Annotated[
-        list[str] | None,
-        typer.Option(envvar="ADRWATCH_WATCH", metavar="DRUG", help="A drug that always has its metrics; repeat it."),
-    ] = None,
+    watch: Annotated[list[str] | None, names_option("--watch", "DRUG", "A drug that always has its metrics.")] = None,
     metrics_host: MetricsHost = "127.0.0.1",
     metrics_port: MetricsPort = None,
 ) -> None:
-    """Run the preprocess, classify and normalize agents on Kafka. Start more workers to share the load."""
+    """Run the pipeline's stages on Kafka. Start more workers to share the load."""
     import uvloop
 
     from adrwatch.streams.kafka.handlers import Handlers

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO
 
 import msgspec
 
+from adrwatch.streams.outputs import STANDARD, open_output
 from adrwatch.streams.progress import progress_bar
 from adrwatch.streams.pseudonyms import Pseudonyms
 from adrwatch.streams.readers import Problem, ReadOptions, input_size
@@ -23,7 +23,7 @@ def run_scan(
     scanner: Scanner,
     paths: Sequence[Path],
     options: ReadOptions,
-    output: Path | None,
+    output: Path,
     store: Path | None,
     threads: int | None,
 ) -> None:
@@ -35,16 +35,17 @@ def run_scan(
         if summary.readable_inputs:
             print(*summary.lines(time.monotonic() - started), sep="\n", file=sys.stderr)
 
-    try:
-        # A bar would garble records that go to the same terminal.
-        with progress_bar(input_size(paths), wanted=bool(output) or not sys.stdout.isatty()) as show:
-            results = _reported(scanner.files(paths, options, threads), summary, show)
-            _write(_stored(results, store, scanner.pseudonyms) if store else results, output)
-    except KeyboardInterrupt:  # the usual end of a scan that follows a stream
+    with ExitStack() as stack:
+        try:
+            # A bar would garble records that go to the same terminal.
+            with progress_bar(input_size(paths), wanted=output != STANDARD or not sys.stdout.isatty()) as show:
+                results = _reported(scanner.files(paths, options, threads), summary, show)
+                _write(_stored(results, store, scanner.pseudonyms) if store else results, output, stack)
+        except KeyboardInterrupt:  # the usual end of a scan that follows a stream
+            summarize()
+            raise
         summarize()
-        raise
-    summarize()
-    require_readable(paths, summary.readable_inputs)
+        require_readable(paths, summary.readable_inputs)
 
 
 def _reported(
@@ -68,11 +69,10 @@ def _stored(results: Iterable[Scanned], path: Path, pseudonyms: Pseudonyms) -> I
             yield result
 
 
-def _write(results: Iterable[Scanned], output: Path | None) -> None:
-    """The file is opened at the first result, so that a scan which cannot start leaves an earlier output whole."""
-    with ExitStack() as stack:
-        file: IO[bytes] | None = None
-        for result in results:
-            file = file or (stack.enter_context(output.open("wb")) if output else sys.stdout.buffer)
-            file.write(_encode_lines(result.wanted))
-            file.flush()
+def _write(results: Iterable[Scanned], output: Path, stack: ExitStack) -> None:
+    """The file is opened at the first result, so that a scan which cannot start makes none, and none reads its own."""
+    file = None
+    for result in results:
+        file = file or stack.enter_context(open_output(output))
+        file.write(_encode_lines(result.wanted))
+        file.flush()

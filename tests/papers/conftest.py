@@ -9,7 +9,7 @@ import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 from typer.testing import CliRunner
 
-from adrwatch.streams.cli import app
+from adrwatch.streams.cli.commands import app
 
 DRUGS = {"zoloft": "Sertraline", "prozac": "Fluoxetine", "advil": "Ibuprofen", "xanax": "Alprazolam"}
 # The opposite of what the default bundle says, so that a test can tell whose answer it has.

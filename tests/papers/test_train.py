@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import torch
 
+from adrwatch.models.features.hitsz import Hints, Inputs
 from adrwatch.models.members.bert import Bert
 from adrwatch.models.members.characters import Characters, Variant
 from adrwatch.models.members.word_cnn import WordCnn, word_ids
-from adrwatch.models.papers.hitsz.inputs import Hints, Inputs
 from adrwatch.models.papers.hitsz.network import KnowledgeBert
 from adrwatch.models.papers.hitsz.training import cleaning_tokenizer
 from adrwatch.models.papers.run import Data
@@ -20,7 +20,6 @@ from adrwatch.models.training.corpus import Example
 from adrwatch.models.training.export.char_lstm import export_char_lstms
 from adrwatch.models.training.networks.char_lstm import HierarchicalCharCnn, HierarchicalCharLstm
 from adrwatch.schemas.errors import UserError
-from adrwatch.streams.cli.train import TASKS
 
 INTAKE = Data("intake", "abc", [], [])
 TEXTS = ["zoloft gave me Nausea", "a much longer text, so that the first one is padded extraordinarily in its batch"]
@@ -30,9 +29,10 @@ def manifest(folder):
     return json.loads((folder / "system.json").read_text())
 
 
-def test_help_lists_every_system(cli):
-    listed = {line.split()[0] for line in cli("train", "--help").stdout.splitlines() if line.strip()}
-    assert SYSTEMS.keys() == TASKS.keys() <= listed
+def test_help_lists_every_system_with_its_tasks(cli):
+    rows = [line.strip().split("  ") for line in cli("train", "--help").stdout.splitlines()]
+    listed = {name: next(filter(None, cells)).split() for name, *cells in rows if name in SYSTEMS}
+    assert listed == {name: list(design.tasks) for name, design in SYSTEMS.items()}
 
 
 def test_the_contracts_form_needs_no_other_option_and_says_which_features_are_missing(adrwatch, data, tmp_path):

@@ -1,0 +1,59 @@
+"""What a person sees of a mistake: one line that says how to put it right."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+import typer
+
+from adrwatch.schemas.errors import UserError
+
+_REMEDIES = {
+    errno.ENOENT: "check the path",
+    errno.ENOTDIR: "check the path",
+    errno.EISDIR: "name a file",
+    errno.EACCES: "change its permissions, or name another",
+    errno.EROFS: "name another place",
+    errno.ENOSPC: "free some space",
+}
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+        sys.stdout.flush()
+    except UserError as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        context, message = getattr(error, "ctx", None), error.format_message()
+        if context and message == context.get_help():  # no command was named
+            print(message, file=sys.stderr)
+            sys.exit(error.exit_code)
+        message = " ".join(message.replace("Value error, ", "").split())
+        command = context.command_path if context else "adrwatch COMMAND"
+        _fail(f"{message}{'' if message[-1] in '.?' else '.'} See `{command} --help`.", error.exit_code)
+    except OSError as error:
+        _abandon_output()
+        if error.errno == errno.EPIPE:
+            sys.exit(1)
+        cause = ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
+        _fail("; ".join(filter(None, [cause, _REMEDIES.get(error.errno or 0)])))
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    from adrwatch.streams.readers.source import printable
+
+    print(f"adrwatch: {printable(message)}", file=sys.stderr)
+    sys.exit(status)
+
+
+def _abandon_output() -> None:
+    """What standard output cannot take would fail again, and noisily, as Python exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

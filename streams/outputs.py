@@ -1,0 +1,62 @@
+"""The files that commands write. None replaces an input, and an earlier one gives way only to a finished run."""
+
+import os
+import shutil
+import stat
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from adrwatch.schemas.errors import UserError
+
+STANDARD = Path("-")
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Under any name of the file, and through standard input and output too."""
+    identity = _identity(1 if output == STANDARD else output)
+    if identity and any(identity == _identity(0 if file == STANDARD else file) for file in inputs if file):
+        name = "the output" if output == STANDARD else output
+        raise UserError(f"{name} is an input too; write to another file, outside the inputs")
+
+
+def _identity(file: Path | int) -> object:
+    """None for a pipe or a terminal."""
+    if isinstance(file, Path) and not file.exists():
+        return os.path.realpath(file)
+    status = os.stat(file)  # noqa: PTH116
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def open_output(path: Path) -> AbstractContextManager[BinaryIO]:
+    """A new file is for its owner alone, since it holds posts."""
+    if path == STANDARD:
+        return open(sys.stdout.fileno(), "wb", closefd=False)
+    if path.is_file() and path.stat().st_size:
+        return _replacing(path)
+    return open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """A run that fails or is stopped keeps both: it may have read a stream that cannot be read again."""
+    with path.open("r+b") as earlier:  # a write-protected file is refused
+        if earlier.read(16) == b"SQLite format 3\0":
+            raise UserError(f"{path} is a store, and would be lost; write to another file")
+    target = path.resolve()
+    descriptor, name = tempfile.mkstemp(".partial", f"{target.name}.", target.parent)
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+    except BaseException:
+        if draft.stat().st_size:
+            print(f"{path} is unchanged. What this run wrote is in {draft}.", file=sys.stderr)
+        else:
+            draft.unlink()
+        raise
+    shutil.copymode(target, draft)
+    draft.replace(target)
