@@ -30,8 +30,6 @@ THRESHOLDS = Thresholds(gate=0, medication=0.65, adr=0.5, intake=0.5, reaction=0
 
 def build_bundle(corpus_folder: Path, knowledge: Path, out: Path, settings: Settings) -> None:
     """Checkpoints go to `OUT.work`, and the bundle takes its version from `out`'s name. It appears only when whole."""
-    if out.exists() and any(out.iterdir()):
-        raise UserError(f"{out} is not empty; name a new folder for the bundle")
     work, open_names = out.with_name(f"{out.name}.work"), knowledge / "meddra_open_names.tsv"
     for teacher in settings.teachers:
         Models(teacher).load()

@@ -102,7 +102,7 @@ def test_train_writes_a_bundle_that_has_learnt_and_that_scan_serves(adrwatch, co
     assert not Models(out).classify(["prozac sales rose"])[0].adr.label
     assert Models(out).normalize(["sunny insomnia"])[0].name == "Insomnia"
 
-    assert "is not empty" in train(adrwatch, corpus, encoder, out, check=False).stderr
+    assert "not an empty folder" in train(adrwatch, corpus, encoder, out, check=False).stderr
     out.rename(tmp_path / "moved")
     assert "other data or settings" in train(adrwatch, corpus, encoder, out, "--seed", 1, check=False).stderr
 
