@@ -5,7 +5,7 @@ DEMO := build/demo
 PACKAGES := $(addsuffix /.,$(shell find schemas models streams -type d -not -name __pycache__))
 INSTALL := $(BIN)/python -m pip install --quiet --config-settings editable_mode=strict --editable
 
-.PHONY: demo test schemas kafka kafka-stop
+.PHONY: demo test lint pytest schemas kafka kafka-stop
 
 demo: .venv/plain
 	rm -rf $(DEMO) && mkdir -p $(DEMO)
@@ -15,11 +15,16 @@ demo: .venv/plain
 	$(BIN)/adrwatch signals --store $(DEMO)/store.db
 	$(BIN)/adrwatch report --store $(DEMO)/store.db --title "Invented posts: a demonstration" -o $(DEMO)/report.html
 
-test: .venv/dev
+test: lint pytest
+
+lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+
+pytest: .venv/dev
+	@ops/kafka/kafka.sh fetch || echo "The tests that need Apache Kafka cannot run." >&2
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 schemas: .venv/plain
 	$(BIN)/python -m adrwatch.schemas.publish schemas/json
@@ -30,13 +35,17 @@ kafka:
 kafka-stop:
 	ops/kafka/kafka.sh stop
 
-$(BIN)/python:
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null || \
+	{ echo "adrwatch needs Python 3.11 to 3.14: install one, and name it, as in: make demo PYTHON=python3.12" >&2; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || \
+	{ echo "$(PYTHON) cannot make virtual environments: install that part (apt install python3-venv)." >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
-.venv/plain: pyproject.toml $(PACKAGES) | $(BIN)/python
+.venv/plain: pyproject.toml $(PACKAGES) | $(BIN)/pip
 	$(INSTALL) .
 	touch $@
 
-.venv/dev: pyproject.toml $(PACKAGES) | $(BIN)/python
+.venv/dev: pyproject.toml $(PACKAGES) | $(BIN)/pip
 	$(INSTALL) ".[train,dev]"
 	touch $@ .venv/plain

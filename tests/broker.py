@@ -7,7 +7,6 @@ import re
 import signal
 import socket
 import subprocess
-import sys
 import time
 import urllib.error
 import urllib.request
@@ -24,9 +23,9 @@ from adrwatch.streams.kafka import topics
 from adrwatch.streams.kafka.backlog import backlogs
 from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.kafka.connection import admin_client, reader, unread
+from tests.programs import COMMAND, ROOT, lacking
 
-SCRIPT = Path(__file__).resolve().parent.parent / "ops/kafka/kafka.sh"
-COMMAND = str(Path(sys.executable).with_name("adrwatch"))
+SCRIPT = ROOT / "ops/kafka/kafka.sh"
 
 
 def wait_until(condition, timeout=120):
@@ -68,6 +67,9 @@ class Broker:
     def start(self):
         self._script("start", *(f"{name}={value}" for name, value in self.properties.items()))
 
+    def fetch(self):
+        self._script("fetch")
+
     def kill(self):
         self._signal(signal.SIGKILL)
         self._script("stop")
@@ -83,6 +85,8 @@ class Broker:
 
     def _script(self, *arguments):
         done = subprocess.run([SCRIPT, *arguments], env=os.environ | self.settings, capture_output=True, text=True)
+        if done.returncode == os.EX_UNAVAILABLE:
+            lacking(done.stderr.strip())
         assert done.returncode == 0, done.stderr
 
 
@@ -92,15 +96,7 @@ class Worker:
     def __init__(self, command, env, log_file):
         self._log_file = log_file
         with log_file.open("w") as log:
-            self.process = subprocess.Popen(
-                command,
-                env=env,
-                stdin=subprocess.DEVNULL,
-                stderr=log,
-                cwd=log_file.parent,
-                # A shell makes its background jobs ignore Ctrl-C, and their children inherit that.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-            )
+            self.process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stderr=log, cwd=log_file.parent)
 
     @property
     def log(self):

@@ -1,18 +1,29 @@
 import os
+import signal
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.programs import COMMAND, ROOT
 
 pytest_plugins = ["tests.broker"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-ROOT = Path(__file__).resolve().parent.parent
-COMMAND = str(Path(sys.executable).with_name("adrwatch"))
+
+def pytest_configure():
+    # A shell makes its background jobs ignore Ctrl-C, and the commands that tests start would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under xdist, tests that share a costly fixture run on one worker, and otherwise those of one file do."""
+    for item in items:
+        costly = (name for name in ("trained", "broker") if name in item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group(next(costly, item.nodeid.partition("::")[0])))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,7 +39,7 @@ def isolated_settings(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared():
-    """The team's copy of other people's data, which the project may not hold."""
+    """Other people's data, which the project may not hold."""
     folder = ROOT.parent / "shared"
     if not folder.is_dir():
         pytest.skip("needs the research corpora and sample dumps in ../shared")

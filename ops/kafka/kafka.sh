@@ -3,6 +3,7 @@
 #
 #   kafka.sh start [PROPERTY=VALUE...]     returns once the broker is ready; its topics outlive a stop
 #   kafka.sh stop
+#   kafka.sh fetch                         only downloads it; like start, exits 69 where a program is missing
 #
 # KAFKA_PORT (9092), KAFKA_CONTROLLER_PORT (19092) and KAFKA_DIR (.kafka/local) change the defaults.
 # KAFKA_JAVA_OPTIONS go to the JVM, and KAFKA_FORMAT_OPTIONS (such as --add-scram) to the first start's formatting.
@@ -17,7 +18,7 @@ dir=${KAFKA_DIR:-$cache/local}
 
 fail() {
     echo "$1" >&2
-    exit 1
+    exit "${2:-1}"
 }
 
 # After a reboot the saved pid may be another program's, so its command line must name our folder.
@@ -25,17 +26,14 @@ running() {
     [ -f "$dir/pid" ] && [[ $(ps -ww -p "$(cat "$dir/pid")" -o args=) == *"$dir/server.properties"* ]]
 }
 
-check_java() {
+fetch() {
     local version
     version=$(java -version 2>&1 | sed -n 's/.* version "\([0-9]*\).*/\1/p') || true
     [ "${version:-0}" -ge 17 ] ||
-        fail "Apache Kafka needs Java 17 or newer: install it (apt install default-jre-headless, or brew install openjdk)."
-}
-
-fetch_jars() {
+        fail "Apache Kafka needs Java 17 or newer: install it (apt install default-jre-headless, or brew install openjdk)." 69
     [ -d "$jars" ] && return
     command -v mvn >/dev/null ||
-        fail "Maven is needed to download Apache Kafka: install it (apt install maven, or brew install maven)."
+        fail "Maven is needed to download Apache Kafka: install it (apt install maven, or brew install maven)." 69
     echo "Downloading Apache Kafka (43 MB, once)..." >&2
     mvn --quiet --batch-mode --file "$here/pom.xml" dependency:copy-dependencies -DoutputDirectory="$jars.$$" >&2
     mv "$jars.$$" "$jars"
@@ -50,12 +48,12 @@ configure() {
 }
 
 start() {
+    command -v ps >/dev/null || fail "ps is needed to watch Apache Kafka: install it (apt install procps)." 69
     if running; then
         echo "Kafka is already running." >&2
         return
     fi
-    check_java
-    fetch_jars
+    fetch
     mkdir -p "$dir"
     configure "$@" >"$dir/server.properties"
     local java=(java -Xmx512m -XX:+UseSerialGC ${KAFKA_JAVA_OPTIONS:-} -cp "$jars/*"
@@ -87,5 +85,6 @@ stop() {
 case ${1:-} in
 start) start "${@:2}" ;;
 stop) stop ;;
-*) fail "Usage: $0 start [PROPERTY=VALUE...] | stop" ;;
+fetch) fetch ;;
+*) fail "Usage: $0 start [PROPERTY=VALUE...] | stop | fetch" ;;
 esac

@@ -1,0 +1,34 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.programs import ROOT, lacking, program
+
+
+@pytest.fixture(scope="session")
+def project_files():
+    """What a clone would hold if the work tree were committed."""
+    if not (ROOT / ".git").exists():
+        lacking("needs a git checkout")
+    command = [program("git"), "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    return [
+        name for name in subprocess.check_output(command, cwd=ROOT, text=True).split("\0") if (ROOT / name).is_file()
+    ]
+
+
+@pytest.fixture(scope="module")
+def clone(project_files, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clone")
+    for name in project_files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def outside_make(monkeypatch):
+    """`make test` hands its options down, and a developer's shell may show the checkout to any Python."""
+    for name in [name for name in os.environ if name.startswith("MAKE")] + ["PYTHONPATH"]:
+        monkeypatch.delenv(name, raising=False)
