@@ -1,4 +1,4 @@
-"""Every metric that adrwatch exports. No label holds a post's text or an identity."""
+"""The metrics of workers and live sources. No label holds a post's text or an identity."""
 
 from prometheus_client import Counter, Gauge, Histogram, Info, disable_created_metrics
 

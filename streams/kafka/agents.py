@@ -5,9 +5,9 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from operator import attrgetter
 from typing import TypeVar, get_args
 
-from aiokafka import ConsumerRecord
 from msgspec.structs import replace
 
 from adrwatch.schemas import DeadLetter, IntakeLabel
@@ -18,6 +18,7 @@ from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.kafka.faust_batches import Batch, BatchApp
 from adrwatch.streams.kafka.handlers import Handlers, Output
 from adrwatch.streams.kafka.headers import is_aggregate_only
+from adrwatch.streams.kafka.incoming import Incoming
 from adrwatch.streams.kafka.isolation import Handler, isolating, prove
 from adrwatch.streams.kafka.publisher import Outgoing, Publisher
 from adrwatch.streams.logs import log
@@ -73,7 +74,7 @@ class Stage:
                     await dead_letters.publish_letters(publisher, letters)
                     self._count(messages, outputs, letters)
 
-    def _stop_if_all_fail(self, messages: Sequence[ConsumerRecord], outputs: list[Output]) -> None:
+    def _stop_if_all_fail(self, messages: Sequence[Incoming], outputs: list[Output]) -> None:
         """A stage may pass its built-in post and still break on every real one, say of one source."""
         failures = [detail for output in outputs for _, reason, detail in output.refused if reason == "stage_error"]
         self._failures_in_a_row = self._failures_in_a_row + len(failures) if len(failures) == len(messages) else 0
@@ -94,8 +95,8 @@ class Stage:
             for letter, marks in letters
         ]
 
-    def _count(self, messages: Sequence[ConsumerRecord], outputs: list[Output], letters: list[DeadLetter]) -> None:
-        oldest = min(message.timestamp for message in messages)
+    def _count(self, messages: Sequence[Incoming], outputs: list[Output], letters: list[DeadLetter]) -> None:
+        oldest = min(map(attrgetter("timestamp"), messages))
         metrics.LATENCY.labels(self.name).observe(max(0, time.time() - oldest / 1000))
         for output in outputs:
             for outcome, count in output.outcomes.items():

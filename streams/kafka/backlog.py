@@ -16,8 +16,6 @@ from adrwatch.streams.kafka.connection import PATIENCE, admin_client, reader
 
 Offsets = dict[TopicPartition, int]
 
-_STORED = (topics.ENRICHED, topics.TRAFFIC)  # what the signals agent reads
-
 
 @dataclass(frozen=True)
 class Backlog:
@@ -46,9 +44,9 @@ class Surveyor:
     async def backlogs(self) -> dict[str, Backlog]:
         """By topic, in the order of the flow. The signals agent's topics count once it has committed anything."""
         committed, names = await self._committed(self.cluster.prefix), list(topics.INPUTS.values())
-        if stored := await self._committed(f"{self.cluster.prefix}.signals"):
+        if stored := await self._committed(self.cluster.signals_group):
             committed |= stored
-            names += _STORED
+            names += topics.STORED
         described = await topics.describe(self.cluster, self.admin, names)
         partitions = [partition for topic in described.values() for partition in topic.partitions]
         starts = await self.consumer.beginning_offsets(partitions)
@@ -108,7 +106,7 @@ async def backlogs(cluster: Cluster) -> dict[str, Backlog]:
 async def catch_up(cluster: Cluster, on_progress: Callable[[str, int], None]) -> None:
     """Wait until what is on the raw topic now has been through every stage, however much arrives after it."""
     async with surveyor(cluster) as survey:
-        for topic in (*topics.INPUTS.values(), *_STORED):
+        for topic in (*topics.INPUTS.values(), *topics.STORED):
             backlog = (await survey.backlogs()).get(topic)
             ends = backlog.ends if backlog else {}
             while backlog and (waiting := backlog.before(ends)):

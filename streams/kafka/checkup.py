@@ -53,7 +53,7 @@ async def check_kafka(cluster: Cluster, fingerprint: str) -> AsyncIterator[Findi
 
 def _faults(cluster: Cluster, name: str, topic: topics.Topic, brokers: int) -> Iterator[str]:
     title = cluster.topic(name)
-    if topic.replicas < (wanted := cluster.replication or min(3, brokers)):
+    if topic.replicas < (wanted := cluster.replicas_on(brokers)):
         yield f"{title} has {topic.replicas} of {wanted} replicas: add more with kafka-reassign-partitions."
     if name != topics.SECRET_CHECK and topic.config["retention.ms"] == "-1":
         yield f"{title} keeps deleted posts for ever: set its retention.ms."

@@ -45,6 +45,13 @@ class Cluster:
     def addresses(self) -> list[str]:
         return [address.strip() for address in self.broker.split(",")]
 
+    @property
+    def signals_group(self) -> str:
+        return f"{self.prefix}.signals"
+
+    def replicas_on(self, brokers: int) -> int:
+        return self.replication or min(3, brokers)
+
     def topic(self, name: str) -> str:
         return f"{self.prefix}.{name}"
 

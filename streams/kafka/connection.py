@@ -7,18 +7,22 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition, errors
+from aiokafka import AIOKafkaConsumer, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.conn import collect_hosts, create_conn
 
 from adrwatch.schemas.errors import UserError
 from adrwatch.streams.kafka.cluster import Cluster
+from adrwatch.streams.kafka.incoming import Incoming
 
 PATIENCE = 10
 """Seconds of silence after which a broker counts as down."""
 
 BROKER_ERRORS = (errors.KafkaError, OSError)
 """What aiokafka raises when the broker fails. A time-out is an OSError."""
+
+READING = {"enable_auto_commit": False, "auto_offset_reset": "earliest", "isolation_level": "read_committed"}
+"""With these options a consumer misses nothing, and sees nothing that was aborted."""
 
 _REFUSED_LOGIN = (errors.SaslAuthenticationFailed, errors.UnsupportedSaslMechanismError, errors.IllegalSaslStateError)
 
@@ -89,16 +93,10 @@ async def admin_client(cluster: Cluster) -> AsyncIterator[AIOKafkaAdminClient]:
 
 
 @asynccontextmanager
-async def reader(cluster: Cluster, **options: Any) -> AsyncIterator[AIOKafkaConsumer]:
+async def reader(cluster: Cluster, group: str | None = None) -> AsyncIterator[AIOKafkaConsumer]:
     """A consumer that joins no group and commits nothing by itself: its caller assigns the partitions."""
     consumer = AIOKafkaConsumer(
-        **cluster.client_options(),
-        request_timeout_ms=PATIENCE * 1000,
-        enable_auto_commit=False,
-        auto_offset_reset="earliest",
-        isolation_level="read_committed",
-        fetch_max_wait_ms=50,
-        **options,
+        **cluster.client_options(), **READING, group_id=group, request_timeout_ms=PATIENCE * 1000, fetch_max_wait_ms=50
     )
     try:
         async with explained(cluster):
@@ -108,7 +106,7 @@ async def reader(cluster: Cluster, **options: Any) -> AsyncIterator[AIOKafkaCons
         await hang_up(consumer.stop())
 
 
-async def unread(consumer: AIOKafkaConsumer, *partitions: TopicPartition) -> AsyncIterator[list[ConsumerRecord]]:
+async def unread(consumer: AIOKafkaConsumer, *partitions: TopicPartition) -> AsyncIterator[list[Incoming]]:
     """The messages that the partitions hold now, from the group's committed offsets or else from the start."""
     consumer.assign(partitions)
     for partition, end in (await consumer.end_offsets(partitions)).items():

@@ -2,10 +2,10 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager
-from datetime import UTC, datetime
+from datetime import datetime
 
 import msgspec
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import AIOKafkaConsumer, TopicPartition
 from msgspec.structs import replace
 
 from adrwatch.schemas import DeadLetter
@@ -13,6 +13,7 @@ from adrwatch.schemas.errors import UserError
 from adrwatch.streams.kafka import headers, topics
 from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.kafka.connection import admin_client, reader, unread
+from adrwatch.streams.kafka.incoming import NOT_A_RECORD, Incoming, arrival
 from adrwatch.streams.kafka.publisher import Outgoing, Publisher
 
 REMEDIES = {
@@ -31,7 +32,7 @@ REMEDIES = {
 _MAX_KEY = 512
 
 
-def refusal(stage: str, message: ConsumerRecord, reason: str, detail: str) -> DeadLetter:
+def refusal(stage: str, message: Incoming, reason: str, detail: str) -> DeadLetter:
     """For a message that a stage read, and could not handle."""
     return DeadLetter(
         stage=stage,
@@ -40,7 +41,7 @@ def refusal(stage: str, message: ConsumerRecord, reason: str, detail: str) -> De
         topic=message.topic,
         partition=message.partition,
         offset=message.offset,
-        key=message.key and message.key[:_MAX_KEY].decode(errors="replace"),
+        key=message.key[:_MAX_KEY].decode(errors="replace") if message.key else None,
         origin=headers.origin(message.headers) if message.topic.endswith(f".{topics.RAW}") else None,
         payload=message.value,
     )
@@ -78,7 +79,7 @@ async def waiting_letters(cluster: Cluster) -> AsyncIterator[tuple[datetime, Dea
     async with _letter_reader(cluster) as consumer:
         async for messages in unread(consumer, *await _partitions(cluster)):
             for message in messages:
-                yield datetime.fromtimestamp(message.timestamp / 1000, UTC), _decode(message)
+                yield arrival(message.timestamp), _decode(message)
 
 
 async def redrive(cluster: Cluster) -> tuple[int, int]:
@@ -100,7 +101,7 @@ async def redrive(cluster: Cluster) -> tuple[int, int]:
 
 
 def _letter_reader(cluster: Cluster) -> AbstractAsyncContextManager[AIOKafkaConsumer]:
-    return reader(cluster, group_id=f"{cluster.prefix}.redrive")
+    return reader(cluster, f"{cluster.prefix}.redrive")
 
 
 async def _partitions(cluster: Cluster) -> list[TopicPartition]:
@@ -110,10 +111,10 @@ async def _partitions(cluster: Cluster) -> list[TopicPartition]:
         return (await topics.describe(cluster, admin, [topics.DEAD_LETTER]))[topics.DEAD_LETTER].partitions
 
 
-def _decode(message: ConsumerRecord) -> DeadLetter:
+def _decode(message: Incoming) -> DeadLetter:
     try:
         return msgspec.json.decode(message.value or b"", type=DeadLetter)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except NOT_A_RECORD:
         # A stray message must not hide the letters behind it.
         return replace(refusal("dead-letters", message, "bad_record", "Not a dead letter."), payload=None)
 

@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from itertools import groupby
 
 import msgspec
-from aiokafka import ConsumerRecord
 
 from adrwatch.models import Models
 from adrwatch.schemas import Origin, Record, Traffic
 from adrwatch.streams.kafka import headers, topics
-from adrwatch.streams.kafka.decoding import NOT_A_RECORD, decode
+from adrwatch.streams.kafka.incoming import NOT_A_RECORD, Incoming, arrival, decode, deleted_key
 from adrwatch.streams.kafka.publisher import Outgoing
 from adrwatch.streams.pseudonyms import Pseudonyms
 from adrwatch.streams.stages.classify import classify
@@ -28,7 +26,7 @@ class Output:
     """All that comes of a batch. The counts wait here, since they are exported only once the messages are confirmed."""
 
     messages: list[Outgoing] = field(default_factory=list)
-    refused: list[tuple[ConsumerRecord, str, str]] = field(default_factory=list)  # with the reason and its detail
+    refused: list[tuple[Incoming, str, str]] = field(default_factory=list)  # with the reason and its detail
     outcomes: Counter[str] = field(default_factory=Counter)
     classified: list[Record] = field(default_factory=list)
 
@@ -42,13 +40,13 @@ class Handlers:
     keep_all: bool = False
     aggregate_only: bool = False
 
-    def preprocess(self, messages: Sequence[ConsumerRecord]) -> Output:
+    def preprocess(self, messages: Sequence[Incoming]) -> Output:
         output = Output()
         for (origin, aggregate_only), run in groupby(messages, self._kind):
             self._preprocess(list(run), origin, aggregate_only, output)
         return output
 
-    def classify(self, messages: Sequence[ConsumerRecord]) -> Output:
+    def classify(self, messages: Sequence[Incoming]) -> Output:
         output = Output()
         candidates, deletions = _decode(messages, output)
         output.classified = classify(candidates, self.models)
@@ -63,7 +61,7 @@ class Handlers:
         output.messages += [Outgoing(topics.ADR, key, None, _marks(hidden)) for key, hidden in deletions]
         return output
 
-    def normalize(self, messages: Sequence[ConsumerRecord]) -> Output:
+    def normalize(self, messages: Sequence[Incoming]) -> Output:
         output = Output()
         records, deletions = _decode(messages, output)
         for record in normalize(records, self.models):
@@ -74,12 +72,12 @@ class Handlers:
             output.messages.append(Outgoing(topics.ENRICHED, key, None))
         return output
 
-    def _kind(self, message: ConsumerRecord) -> tuple[Origin, bool]:
+    def _kind(self, message: Incoming) -> tuple[Origin, bool]:
         aggregate_only = self.aggregate_only or headers.is_aggregate_only(message.headers, message.value)
         return headers.origin(message.headers), aggregate_only
 
-    def _preprocess(self, messages: list[ConsumerRecord], origin: Origin, aggregate_only: bool, output: Output) -> None:
-        received_at = [datetime.fromtimestamp(m.timestamp / 1000, UTC) for m in messages] if origin == "live" else None
+    def _preprocess(self, messages: list[Incoming], origin: Origin, aggregate_only: bool, output: Output) -> None:
+        received_at = [arrival(message.timestamp) for message in messages] if origin == "live" else None
         batch = preprocess(
             [message.value for message in messages],
             origin,
@@ -110,13 +108,13 @@ def _marks(aggregate_only: bool) -> tuple[headers.Header, ...]:
     return (headers.AGGREGATE_ONLY,) if aggregate_only else ()
 
 
-def _decode(messages: Sequence[ConsumerRecord], output: Output) -> tuple[list[Record], list[tuple[str, bool]]]:
+def _decode(messages: Sequence[Incoming], output: Output) -> tuple[list[Record], list[tuple[str, bool]]]:
     """The records, and each deletion's key with whether it is aggregate-only. Anything else is refused."""
     records, deletions = [], []
     for message in messages:
         try:
-            if message.value is None and message.key:
-                deletions.append((message.key.decode(), headers.is_aggregate_only(message.headers, None)))
+            if key := deleted_key(message):
+                deletions.append((key, headers.is_aggregate_only(message.headers, None)))
             else:
                 records.append(decode(message, Record))
         except NOT_A_RECORD:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
-from aiokafka import ConsumerRecord
 
 from adrwatch.schemas import Reaction, Record
 from adrwatch.schemas.errors import UserError
 from adrwatch.streams.kafka.handlers import Output
+from adrwatch.streams.kafka.incoming import Incoming
 
-Handler = Callable[[Sequence[ConsumerRecord]], Output]
+Handler = Callable[[Sequence[Incoming]], Output]
 
 # An invented post, as a tweet and as a record.
 _TEXT = "took ibuprofen this morning and it gave me a headache"
@@ -35,7 +35,7 @@ def prove(stage: str, handle: Handler) -> None:
     """Raise unless the stage handles the good post. Its output is thrown away."""
     value = msgspec.json.encode(_TWEET if stage == "preprocess" else _RECORD)
     try:
-        refused = handle([ConsumerRecord("", 0, 0, 0, 0, None, value, None, -1, len(value), ())]).refused
+        refused = handle([Incoming("", 0, 0, 0, None, value, ())]).refused
     except UserError:
         raise
     except Exception as error:
@@ -47,7 +47,7 @@ def prove(stage: str, handle: Handler) -> None:
     raise UserError(f"The {stage} stage fails even on a good post ({cause}): mend the bundle or the installation.")
 
 
-def isolating(stage: str, handle: Handler, messages: Sequence[ConsumerRecord]) -> list[Output]:
+def isolating(stage: str, handle: Handler, messages: Sequence[Incoming]) -> list[Output]:
     """Handle the messages. If that raises, halve them until each one at fault is alone, and refuse just those."""
     try:
         return [handle(messages)]

@@ -24,7 +24,7 @@ async def deployment_fingerprint(cluster: Cluster) -> str | None:
     async with reader(cluster) as consumer:
         async for messages in unread(consumer, TopicPartition(cluster.topic(SECRET_CHECK), 0)):
             for message in messages:
-                if agreed is None or message.key == _REPLACE.encode():
+                if message.value and (agreed is None or message.key == _REPLACE.encode()):
                     agreed = message.value.decode()
     return agreed
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import AIOKafkaConsumer, TopicPartition
 from prometheus_client import REGISTRY
 
 from adrwatch.schemas import DeadLetter, Record, Traffic
@@ -19,7 +19,7 @@ from adrwatch.streams import metrics
 from adrwatch.streams.kafka import dead_letters, topics
 from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.kafka.connection import PATIENCE, BrokerDownError, admin_client, reader
-from adrwatch.streams.kafka.decoding import NOT_A_RECORD, decode
+from adrwatch.streams.kafka.incoming import NOT_A_RECORD, Incoming, decode, deleted_key
 from adrwatch.streams.kafka.publisher import Publisher
 from adrwatch.streams.logs import log
 from adrwatch.streams.signals.gauges import SignalGauges
@@ -57,7 +57,7 @@ class SignalsAgent:
     async def _follow(self, store: Store) -> None:
         while True:
             try:
-                async with reader(self.cluster, group_id=f"{self.cluster.prefix}.signals") as consumer:
+                async with reader(self.cluster, self.cluster.signals_group) as consumer:
                     await self._consume(consumer, store)
             except BrokerDownError:  # which the worker's health check has logged
                 await asyncio.sleep(1)
@@ -88,17 +88,17 @@ class SignalsAgent:
 
     async def _partitions(self) -> list[TopicPartition]:
         async with admin_client(self.cluster) as admin:
-            described = await topics.describe(self.cluster, admin, [topics.ENRICHED, topics.TRAFFIC])
+            described = await topics.describe(self.cluster, admin, topics.STORED)
         return [partition for topic in described.values() for partition in topic.partitions]
 
-    async def _write(self, store: Store, messages: list[ConsumerRecord], positions: dict[TopicPartition, int]) -> None:
+    async def _write(self, store: Store, messages: list[Incoming], positions: dict[TopicPartition, int]) -> None:
         records, deleted, traffic, letters = [], [], [], list[DeadLetter]()
         for message in messages:
             try:
                 if message.topic == self.cluster.topic(topics.TRAFFIC):
                     traffic.append(decode(message, Traffic))
-                elif message.value is None and message.key:
-                    deleted.append(message.key.decode())
+                elif key := deleted_key(message):
+                    deleted.append(key)
                 else:
                     records.append(decode(message, Record))
             except NOT_A_RECORD:

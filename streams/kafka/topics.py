@@ -24,6 +24,9 @@ SECRET_CHECK = "secret-check"
 INPUTS = {"preprocess": RAW, "classify": CANDIDATES, "normalize": ADR}
 """The topic that each stage reads."""
 
+STORED = (ENRICHED, TRAFFIC)
+"""The topics that the signals agent reads."""
+
 _PARTITIONED = (RAW, CANDIDATES, ADR, ENRICHED)
 TOPICS = (*_PARTITIONED, TRAFFIC, DEAD_LETTER, SECRET_CHECK)
 
@@ -60,7 +63,7 @@ async def prepare_topics(cluster: Cluster, *, wait: bool = False) -> None:
 async def create_missing(cluster: Cluster, admin: AIOKafkaAdminClient) -> None:
     """Topics that exist are left as they are."""
     if missing := await missing_topics(cluster, admin):
-        replication = cluster.replication or min(3, len((await admin.describe_cluster())["brokers"]))
+        replication = cluster.replicas_on(len((await admin.describe_cluster())["brokers"]))
         response = await admin.create_topics([_new_topic(cluster, name, replication) for name in missing])
         for topic, code, detail in response.topic_errors:
             if errors.for_code(code) not in (errors.NoError, errors.TopicAlreadyExistsError):

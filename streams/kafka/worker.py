@@ -72,6 +72,7 @@ class Worker:
         for stage in stages:
             await stage.load()
         gc.freeze()  # or each full collection would hold up the posts while it walks the models' tables
+        gc.set_threshold(20_000)  # more objects than a round makes, nearly all of which end with it
         metrics.MODEL.info({"version": self.handlers.models.version})
         await prepare_topics(self.cluster, wait=True)
         async with Publisher(self.cluster) as publisher:

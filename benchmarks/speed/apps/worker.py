@@ -1,41 +1,41 @@
-"""`adrwatch worker`, with a thread that times it from its first batch until every stage is done."""
+"""`adrwatch worker`, timed from its first batch until the broker has confirmed all that every stage made."""
 
 import os
 import signal
 import sys
-import threading
-import time
 from collections import Counter
+from functools import cache
 
 from adrwatch.streams import cli, metrics
 from adrwatch.streams.kafka import agents
 from benchmarks.speed.apps.enriching import leave_out_networks
 from benchmarks.speed.figures import Stopwatch
 
-networks, posts, handle = sys.argv[1], int(sys.argv[2]), agents.isolating
+networks, posts = sys.argv[1], int(sys.argv[2])
+handle, count, stopwatch = agents.isolating, agents.Stage._count, cache(Stopwatch)
 
 
 def is_done():
-    count = Counter()  # by stage, and by outcome
+    total = Counter()  # by stage, and by outcome
     for sample in metrics.POSTS.collect()[0].samples:
-        count.update(dict.fromkeys(sample.labels.values(), sample.value))
-    return (count["preprocess"], count["classify"], count["normalize"]) == (posts, count["candidate"], count["adr"])
+        total.update(dict.fromkeys(sample.labels.values(), sample.value))
+    return (total["preprocess"], total["classify"], total["normalize"]) == (posts, total["candidate"], total["adr"])
 
 
-def watch(stopwatch):
-    while not is_done():
-        time.sleep(0.025)
-    stopwatch.report(posts)
-    os.kill(os.getpid(), signal.SIGTERM)
-
-
-def handle_first(*batch):
-    agents.isolating = handle
-    threading.Thread(target=watch, args=[Stopwatch()], daemon=True).start()
+def start_and_handle(*batch):
+    stopwatch()
     return handle(*batch)
+
+
+def count_and_stop(*batch):
+    count(*batch)
+    if is_done():
+        stopwatch().report(posts)
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 if networks == "none":
     leave_out_networks()
-agents.isolating = handle_first
-cli.app(["worker"])
+agents.isolating, agents.Stage._count = start_and_handle, count_and_stop
+sys.argv[1:] = ["worker"]
+cli.main()

@@ -1,0 +1,51 @@
+"""A message from a topic, and reading our own records from it."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import TypeVar
+
+import msgspec
+
+from adrwatch.schemas.errors import UserError
+from adrwatch.streams.kafka.headers import Header
+
+Shape = TypeVar("Shape")
+
+NOT_A_RECORD = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+
+class Incoming(msgspec.Struct, frozen=True, gc=False):
+    """The fields that we read of aiokafka's ConsumerRecord, which will do wherever this is asked for."""
+
+    topic: str
+    partition: int
+    offset: int
+    timestamp: int  # in milliseconds
+    key: bytes | None
+    value: bytes | None
+    headers: Sequence[Header]
+
+
+class _Versioned(msgspec.Struct):
+    schema: int
+
+
+@lru_cache(1)  # the broker gives a whole batch one timestamp
+def arrival(timestamp: int) -> datetime:
+    return datetime.fromtimestamp(timestamp / 1000, UTC)
+
+
+def deleted_key(message: Incoming) -> str | None:
+    """A deletion is a null value under a key. Junk raises one of NOT_A_RECORD."""
+    return message.key.decode() if message.value is None and message.key else None
+
+
+def decode(message: Incoming, shape: type[Shape]) -> Shape:
+    """Junk raises one of NOT_A_RECORD. A later version's record stops the worker instead, and stays on its topic."""
+    try:
+        return msgspec.json.decode(message.value or b"", type=shape)
+    except msgspec.ValidationError:
+        if (schema := msgspec.json.decode(message.value or b"", type=_Versioned).schema) > 1:
+            raise UserError(f"{message.topic} holds records of schema {schema}: upgrade this worker.") from None
+        raise
