@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from adrwatch.models.batching import in_batches
 from adrwatch.models.bundle import DEFAULT, Bundle
-from adrwatch.models.drugs.lexicon import Entry, Lexicon
+from adrwatch.models.drugs.lexicon import Entry, Lexicon, name_key
 from adrwatch.models.drugs.user_list import read_user_list
 from adrwatch.models.members import Member
 from adrwatch.models.runtime import opening_on_gpu
@@ -104,6 +104,11 @@ class Models:
     def rank_terms(self, phrases: Sequence[str], top: int) -> list[Coding]:
         """What `normalize` gives for each phrase, and its `top` likeliest terms."""
         return self._normalizer.code(phrases, max(top, 0))
+
+    def ingredients(self, name: str) -> Sequence[str]:
+        """Those of a drug's name in the dictionary, or none."""
+        entry = self._lexicon.entries.get(name_key(name))
+        return entry.ingredients if entry else ()
 
     @cached_property
     def _lexicon(self) -> Lexicon:

@@ -8,6 +8,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from adrwatch.streams.signals.analysis import Analysis
+from adrwatch.streams.signals.drug_names import DrugNames
 from adrwatch.streams.signals.forecast import BASELINE_DAYS
 from adrwatch.streams.signals.reports import FOLLOW_UP
 from adrwatch.streams.signals.selection import Selection
@@ -97,7 +98,7 @@ def _top(counts: Mapping[str, int]) -> list[str]:
 
 
 def _ingredients(store: Snapshot, names: Sequence[str]) -> Iterator[str]:
-    """A brand goes by its own name only until a post has shown what is in it."""
-    spellings = store.spellings()
-    for name in (name.casefold() for name in names):
-        yield from [drug for text, drug in spellings if text == name] or [name]
+    """A name that is unknown so far stands for itself."""
+    known = DrugNames(store)
+    for name in names:
+        yield from known.ingredients(name) or [name.casefold()]

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from typing import Self
 
 from adrwatch.schemas.errors import UserError
+from adrwatch.streams.signals.drug_names import DrugNames
 from adrwatch.streams.stages.tally import DAY
 from adrwatch.streams.store import Snapshot
 
@@ -32,7 +33,7 @@ class Selection:
         first_day: datetime | None,
         last_day: datetime | None,
     ) -> Self:
-        """Look up names as users type them: a drug by any name that a post used, a reaction by name or code.
+        """Look up names as users type them: a drug by any of its names, a reaction by name or code.
 
         A name that the store lacks selects nothing, and gets a warning on standard error.
         """
@@ -40,9 +41,9 @@ class Selection:
         until = _seconds(last_day) + DAY if last_day else _FOREVER
         if since >= until:
             raise UserError("--since is after --until; swap them")
-        spellings = [*store.spellings(), *((name, name) for name in store.drugs().values())]
-        terms = [(label, code) for code, name in store.terms().values() for label in (code, name)]
-        return cls(_look_up(drugs, spellings), _look_up(reactions, terms), since, until)
+        return cls(
+            _ingredients(store, drugs) if drugs else None, _codes(store, reactions) if reactions else None, since, until
+        )
 
     @property
     def dated(self) -> bool:
@@ -57,14 +58,30 @@ def _seconds(day: datetime) -> int:
     return int(day.replace(tzinfo=UTC).timestamp())
 
 
-def _look_up(typed: Sequence[str] | None, labels: Iterable[tuple[str, str]]) -> frozenset[str] | None:
-    if not typed:
-        return None
-    meanings: dict[str, set[str]] = {}
-    for label, meaning in labels:
-        meanings.setdefault(label.casefold(), set()).add(meaning)
-    names = [name.strip().casefold() for name in typed]
-    for name in (name for name in names if name not in meanings):
-        hints = " or ".join(map(repr, get_close_matches(name, meanings)))
-        print(f"No stored post names {name!r}." + (f" Did you mean {hints}?" if hints else ""), file=sys.stderr)
-    return frozenset(meaning for name in names for meaning in meanings.get(name, ()))
+def _ingredients(store: Snapshot, typed: Sequence[str]) -> frozenset[str]:
+    known, found = DrugNames(store), set[str]()
+    for name in (name.strip().casefold() for name in typed):
+        ingredients = sorted(known.ingredients(name))
+        if not any(ingredient.casefold() in known.stored for ingredient in ingredients):
+            _say(f"No stored post names {name!r}.", "" if ingredients else _near(name, known.stored))
+        elif ingredients != [name]:
+            _say(f"{name!r} selects {' and '.join(map(repr, ingredients))}, under any name.")
+        found.update(ingredients)
+    return frozenset(found)
+
+
+def _codes(store: Snapshot, typed: Sequence[str]) -> frozenset[str]:
+    labels = [(label.casefold(), code) for code, name in store.terms().values() for label in (code, name)]
+    known, names = dict(labels), [name.strip().casefold() for name in typed]
+    for name in (name for name in names if name not in known):
+        _say(f"No stored post names {name!r}.", _near(name, known) or "`adrwatch normalize` finds a phrase's term.")
+    return frozenset(code for label, code in labels if label in names)
+
+
+def _near(name: str, known: Iterable[str]) -> str:
+    hints = " or ".join(map(repr, get_close_matches(name, list(known))))
+    return hints and f"Did you mean {hints}?"
+
+
+def _say(*sentences: str) -> None:
+    print(*filter(None, sentences), file=sys.stderr)
