@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from adrwatch.models.drugs.spelling import Ingredients, Speller
-from adrwatch.models.text import WORD, words
+from adrwatch.models.text import WORD, composed
 
 # common:    well known, so misspellings and hashtags of it are recognised too
 # rare:      recognised only as spelt
@@ -18,12 +19,17 @@ from adrwatch.models.text import WORD, words
 Kind = Literal["common", "rare", "own", "ambiguous", "doubtful", "ordinary"]
 
 _SENTENCE_END = re.compile(r"[!?;\n]|,\s|(?<!\bst)\.\s", re.IGNORECASE)
+_REMEMBERED_WORDS = 2**15
 _DOSE = re.compile(r"(?<=[a-z]{5})\d{1,4}(?:mg|mcg|ml|g)?$")
 
 
 class Entry(NamedTuple):
     kind: Kind
     ingredients: Ingredients
+
+    @property
+    def telling(self) -> bool:
+        return self.kind not in ("ambiguous", "ordinary")
 
 
 class Mention(NamedTuple):
@@ -45,7 +51,11 @@ def around(mentions: Sequence[Mention], place: int, count: int) -> Sequence[Ment
 
 def name_key(name: str) -> str:
     """A name as the dictionary spells it: lower-case words with one space between."""
-    return " ".join(word.lstrip("#") for word in words(name) if word)
+    return " ".join(_bare(word) for word in WORD.findall(composed(name)[0]) if word)
+
+
+def _bare(word: str) -> str:
+    return (word if word.isascii() else unicodedata.normalize("NFKC", word)).lower().lstrip("#")  # styled letters
 
 
 class Lexicon:
@@ -53,69 +63,52 @@ class Lexicon:
 
     def __init__(self, entries: Mapping[str, Entry]) -> None:
         self.entries = entries
-        self._speller = Speller(
+        self.speller = Speller(
             {
                 name.replace(" ", ""): entry.ingredients
                 for name, entry in entries.items()
                 if entry.kind in ("common", "own")
             }
         )
+        self._remembered = lru_cache(_REMEMBERED_WORDS)(self._look_up)
         self._longest_from: dict[str, int] = {}
-        self._phrases_with: dict[str, list[list[str]]] = {}  # by their longest word
-        for phrase in filter(lambda name: " " in name, entries):
-            parts = phrase.split()
+        for parts in (name.split() for name in entries if " " in name):
             self._longest_from[parts[0]] = max(len(parts), self._longest_from.get(parts[0], 0))
-            if entries[phrase].kind != "ambiguous":
-                for sign in ("", "#"):
-                    self._phrases_with.setdefault(sign + max(parts, key=len), []).append(parts)
 
     def find(self, text: str) -> list[Mention]:
-        """Every name in the text, from the left, taking the longest at each place."""
+        """Every name in the text, from the left, taking the longest at each place.
+
+        A new way to match needs a clue in `serving/sieve.py` too, or the gate will not ask.
+        """
+        text, offsets = composed(text)
         matches = [match for match in WORD.finditer(text) if match[1]]
-        mentions, place = [], 0
-        while place < len(matches):
-            size, entry = self._longest_at(text, matches, place)
+        looked_up = [self._remembered(match[1]) for match in matches]
+        bare = [word for word, _ in looked_up]
+        mentions, taken = [], 0
+        for place, (word, entry) in enumerate(looked_up):
+            if place < taken or not (entry or word in self._longest_from):
+                continue
+            start, taken = matches[place].start(), place + 1
+            for end in range(min(place + self._longest_from.get(word, 1), len(bare)), taken, -1):
+                phrase = self.entries.get(" ".join(bare[place:end]))
+                if phrase and (phrase.kind == "own" or not _SENTENCE_END.search(text[start : matches[end - 1].end()])):
+                    entry, taken = phrase, end
+                    break
             if entry and entry.ingredients:
-                start = matches[place].start() + matches[place][1].startswith("#")
-                mentions.append(Mention(start, matches[place + size - 1].end(), *entry))
-            place += size
+                start += text[start] == "#"
+                mentions.append(Mention(offsets[start], offsets[matches[taken - 1].end()], *entry))
         return mentions
 
-    def hints_at_a_medicine(self, word: str) -> bool:
-        """True of at least one word in every text that `names_a_medicine`."""
-        return word in self._phrases_with or self._telling(word)
+    def is_telling(self, word: str) -> bool:
+        """Whether a word, on its own, is a sign of a medicine."""
+        _, entry = self._remembered(word)
+        return entry is not None and entry.telling
 
-    def names_a_medicine(self, text: str, its_words: set[str], hints: Collection[str]) -> bool:
-        """Whether `find` gives a name that is no everyday word. Quick where the answer is no.
-
-        `hints` are those of its words that hint at a medicine, or more of them.
-        """
-        may = any(map(self._telling, hints)) or any(
-            all(part in its_words or f"#{part}" in its_words for part in phrase)
-            for hint in hints
-            for phrase in self._phrases_with.get(hint, ())
-        )
-        return may and any(found.kind != "ambiguous" for found in self.find(text))
-
-    def _longest_at(self, text: str, matches: list[re.Match[str]], place: int) -> tuple[int, Entry | None]:
-        first = matches[place][1].lower()
-        run = matches[place : place + self._longest_from.get(first.lstrip("#"), 1)]
-        for size in range(len(run), 1, -1):
-            phrase = text[run[0].start() : run[size - 1].end()]
-            entry = self.entries.get(name_key(phrase))
-            if entry and (entry.kind == "own" or not _SENTENCE_END.search(phrase)):
-                return size, entry
-        return 1, self._entry(first)
-
-    def _entry(self, word: str) -> Entry | None:
-        bare = (word if word.isascii() else unicodedata.normalize("NFKC", word).lower()).lstrip("#")  # styled letters
-        if entry := self.entries.get(bare) or self.entries.get(bare if bare.isalpha() else _DOSE.sub("", bare)):
-            return entry
-        if bare.endswith("s") and (entry := self.entries.get(bare[:-1])):
-            return entry
-        guess = self._speller.correct(bare) or (self._speller.within(bare) if word.startswith("#") else ())
-        return Entry("doubtful", guess) if guess else None
-
-    def _telling(self, word: str) -> bool:
-        entry = self._entry(word)
-        return entry is not None and entry.kind not in ("ambiguous", "ordinary")
+    def _look_up(self, word: str) -> tuple[str, Entry | None]:
+        bare = _bare(word)
+        entry = self.entries.get(bare) or (None if bare.isalpha() else self.entries.get(_DOSE.sub("", bare)))
+        if not entry and bare.endswith("s"):
+            entry = self.entries.get(bare[:-1])
+        if not entry and (guess := self.speller.guess(bare, is_hashtag=word.startswith("#"))):
+            entry = Entry("doubtful", guess)
+        return bare, entry

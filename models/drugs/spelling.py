@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import combinations, islice
 
 Ingredients = tuple[str, ...]
 
@@ -13,52 +14,56 @@ SHORTEST_IN_HASHTAG = 5
 LONGEST_NAME = 30
 
 _ALIKE = bytes.maketrans(b"eiouycqz", b"aaaaakks")
-_REPEATS = re.compile(r"(.)(?=\1)")
+_NONE: set[Ingredients] = set()
+_REPEATS = re.compile(rb"(.)(?=\1)")
 
 
-def _sound(word: str) -> str:
-    """A key that ignores the letters people get wrong when they spell a name by ear."""
-    if "c" in word:
-        word = word.replace("ce", "se").replace("ci", "si").replace("cy", "sy")
-    return _REPEATS.sub("", word.replace("ph", "f").encode().translate(_ALIKE).decode())
+def by_ear(text: bytes) -> bytes:
+    """With one letter for those that people mix up when they spell a name by ear."""
+    for written, heard in (b"ce", b"se"), (b"ci", b"si"), (b"cy", b"sy"), (b"ph", b"f"):
+        text = text.replace(written, heard)
+    return text.translate(_ALIKE)
+
+
+def _sound(word: str) -> bytes:
+    return _REPEATS.sub(b"", by_ear(word.encode()))
 
 
 def _one_letter_less(word: str) -> Iterator[str]:
-    return (word[:place] + word[place + 1 :] for place in range(1, len(word)))
+    """Any letter but the first."""
+    return map("".join, islice(combinations(word, len(word) - 1), len(word) - 1))
 
 
 class Speller:
     """Guesses the ingredients behind an unknown word. It makes no guess that fits two different medicines."""
 
     def __init__(self, names: Mapping[str, Ingredients]) -> None:
-        self._names = names
+        self.names = names
         self._heads, self._tails = {name[:4] for name in names}, {name[-4:] for name in names}
-        self._by_sound: dict[str, set[Ingredients]] = defaultdict(set)
-        self._by_typo: dict[str, set[Ingredients]] = defaultdict(set)
+        self.by_sound: dict[bytes, set[Ingredients]] = defaultdict(set)
+        self.by_typo: dict[str, set[Ingredients]] = defaultdict(set)
         for name, ingredients in names.items():
             if len(name) >= SHORTEST_BY_SOUND:
-                self._by_sound[_sound(name)].add(ingredients)
+                self.by_sound[_sound(name)].add(ingredients)
                 for key in (name, *_one_letter_less(name)):
-                    self._by_typo[key].add(ingredients)
+                    self.by_typo[key].add(ingredients)
 
-    def correct(self, word: str) -> Ingredients:
-        """The ingredients of the name that the word sounds like or is one slip away from; else none."""
-        if not SHORTEST_BY_SOUND <= len(word) <= LONGEST_NAME:
+    def guess(self, word: str, is_hashtag: bool) -> Ingredients:
+        """The ingredients of the name that the word sounds like, is one slip away from or, as a hashtag, holds."""
+        if len(word) < SHORTEST_BY_SOUND:
             return ()
-        found = self._by_sound.get(_sound(word), set())
-        if len(found) != 1 and len(word) >= SHORTEST_BY_TYPO and self._shares_an_end(word):
-            found = set().union(*filter(None, map(self._by_typo.get, (word, *_one_letter_less(word)))))
-        return next(iter(found)) if len(found) == 1 else ()
+        shares_an_end = word[:4] in self._heads or word[-4:] in self._tails  # spares most words the searches
+        if len(word) <= LONGEST_NAME:
+            found = self.by_sound.get(_sound(word), _NONE)
+            if shares_an_end and len(found) != 1 and len(word) >= SHORTEST_BY_TYPO:
+                found = _NONE.union(*filter(None, map(self.by_typo.get, (word, *_one_letter_less(word)))))
+            if len(found) == 1:
+                return next(iter(found))
+        return self._within(word) if is_hashtag and shares_an_end else ()
 
-    def within(self, hashtag: str) -> Ingredients:
-        """The ingredients of the longest name that opens or closes the hashtag; else none."""
-        if not self._shares_an_end(hashtag):
-            return ()
+    def _within(self, hashtag: str) -> Ingredients:
+        """The longest name that opens or closes the hashtag."""
         for size in range(min(len(hashtag) - 2, LONGEST_NAME), SHORTEST_IN_HASHTAG - 1, -1):
-            if found := self._names.get(hashtag[:size]) or self._names.get(hashtag[-size:]):
+            if found := self.names.get(hashtag[:size]) or self.names.get(hashtag[-size:]):
                 return found
         return ()
-
-    def _shares_an_end(self, word: str) -> bool:
-        """A quick test that spares most words the search."""
-        return word[:4] in self._heads or word[-4:] in self._tails

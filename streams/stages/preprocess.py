@@ -28,7 +28,6 @@ class Preprocessed:
     """Everything in a batch of payloads."""
 
     candidates: list[Record] = field(default_factory=list)
-    candidate_payloads: list[int] = field(default_factory=list)  # the index of each candidate's payload
     passed_over: dict[int, Record] = field(default_factory=dict)  # if asked for; by position among the batch's posts
     deletions: list[str] = field(default_factory=list)  # keys of posts, and of authors whose account is gone
     unreadable: list[Unreadable] = field(default_factory=list)  # at most one a payload
@@ -52,9 +51,12 @@ def preprocess(
 
     `received_at` holds the broker's time of each payload.
     """
-    found, tally, gate, dismissed = Preprocessed(), Tally(), models.gate, []
+    found = Preprocessed()
+    posts, indexes = _read(payloads, found, pseudonyms)
+    received: Sequence[datetime | None] = [received_at[n] for n in indexes] if received_at else [None] * len(posts)
 
-    def record(post: Post, received: datetime | None) -> Record:
+    def record(place: int) -> Record:
+        post = posts[place]
         return Record(
             key=post.key,
             id=post.id,
@@ -68,29 +70,42 @@ def preprocess(
             edited_at=post.edited_at,
             text=mask_handles(post.text, post.source),
             model=models.version,
-            received_at=received,
+            received_at=received[place],
             aggregate_only=aggregate_only,
         )
 
-    for index, payload in enumerate(payloads):
-        items, received = parse(payload), received_at[index] if received_at else None
+    english = [place for place, post in enumerate(posts) if may_be_english(post.lang)]
+    passed = [english[n] for n in models.gate.passing([posts[place].text for place in english])]
+    edits = [place for place, post in enumerate(posts) if post.edited_at]  # an earlier text may be in the store
+
+    found.posts = len(posts)
+    found.skipped += Counter(language=len(posts) - len(english), gate=len(english) - len(passed))
+    found.candidates = [*map(record, passed)]
+    if keep_all:
+        found.passed_over = {place: record(place) for place in sorted({*range(len(posts))}.difference(passed))}
+    tally = Tally()
+    if count_traffic:
+        for post, at in zip(posts, received, strict=True):
+            tally.add(post.key, origin, post.created_at, at)
+    found.traffic = Traffic(
+        hours=tally.traffic().hours,
+        dismissed=tuple(dismissal(record(place), pseudonyms.digest) for place in sorted({*edits}.difference(passed))),
+    )
+    return found
+
+
+def _read(
+    payloads: Sequence[bytes | None], found: Preprocessed, pseudonyms: Pseudonyms
+) -> tuple[list[Post], list[int]]:
+    """The posts, and the index of each one's payload. All else is noted in `found`."""
+    posts, indexes = [], []
+    for index, items in enumerate(map(parse, payloads)):
         if not items:
             found.skipped["notice"] += 1
         for item in items:
             if isinstance(item, Post):
-                english = may_be_english(item.lang)
-                if english and gate(item.text):
-                    found.candidates.append(record(item, received))
-                    found.candidate_payloads.append(index)
-                else:
-                    found.skipped["gate" if english else "language"] += 1
-                    if item.edited_at:  # its earlier text may be in the store
-                        dismissed.append(dismissal(record(item, received), pseudonyms.digest))
-                    if keep_all:
-                        found.passed_over[found.posts] = record(item, received)
-                found.posts += 1
-                if count_traffic:
-                    tally.add(item.key, origin, item.created_at, received)
+                posts.append(item)
+                indexes.append(index)
             elif isinstance(item, Deletion):
                 found.deletions.append(item.key)
             elif isinstance(item, Removal):
@@ -99,5 +114,4 @@ def preprocess(
                 others = sum(isinstance(other, Refusal) for other in items) - 1
                 detail = f"{item.detail} (and {others:,} more)" if others else item.detail
                 found.unreadable.append(Unreadable(index, item.reason, detail))
-    found.traffic = Traffic(hours=tally.traffic().hours, dismissed=tuple(dismissed))
-    return found
+    return posts, indexes
