@@ -1,6 +1,6 @@
 """Ensemble members. Each kind is one module here, with a function `load(bundle, name, threads) -> Member`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -27,3 +27,13 @@ def softmax(logits: Probabilities) -> Probabilities:
     raised: Probabilities = np.exp(logits - logits.max(-1, keepdims=True))
     raised /= raised.sum(-1, keepdims=True)
     return raised
+
+
+def in_one_go(by_row: Callable[..., Probabilities], *arguments: Sequence[Probabilities]) -> list[Probabilities]:
+    """`map(by_row, *arguments)` for a function that treats each row alone. NumPy's cost is mostly by the call."""
+    first = arguments[0]
+    if not first:
+        return []
+    if first[0].ndim == 1:
+        return list(by_row(*map(np.array, arguments)))
+    return np.split(by_row(*map(np.concatenate, arguments)), np.cumsum([*map(len, first[:-1])], dtype=int))

@@ -1,14 +1,14 @@
 """What a bundle measured of its own scores: how to make them probabilities, and what each ADR threshold gives."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from adrwatch.models.bundle import Bundle
-from adrwatch.models.members import Member, Prediction, Probabilities, softmax
+from adrwatch.models.members import Member, Prediction, Probabilities, in_one_go, softmax
 from adrwatch.schemas.errors import UserError
 
 CALIBRATION = "calibration.json"
@@ -58,8 +58,9 @@ class Calibrated:
     scalings: Mapping[str, Scaling]
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
-        return list(map(self._scaled, self.member.predict(texts)))
-
-    def _scaled(self, said: Prediction) -> Prediction:
-        scaled = {task: scaling.apply(said.probabilities[task]) for task, scaling in self.scalings.items()}
-        return replace(said, probabilities=said.probabilities | scaled)
+        predictions = self.member.predict(texts)
+        for task, scaling in self.scalings.items():
+            scaled = in_one_go(scaling.apply, [said.probabilities[task] for said in predictions])
+            for said, probabilities in zip(predictions, scaled, strict=True):
+                said.probabilities[task] = probabilities
+        return predictions

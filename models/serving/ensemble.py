@@ -8,7 +8,7 @@ import numpy as np
 
 from adrwatch.models import members
 from adrwatch.models.bundle import Files, MemberSpec
-from adrwatch.models.members import Member, Prediction, Probabilities, softmax
+from adrwatch.models.members import Member, Prediction, Probabilities, in_one_go, softmax
 from adrwatch.schemas.errors import UserError
 
 DOUBT = 1e-5  # no member can rule an answer out, not even one that it was never taught
@@ -30,18 +30,26 @@ class Ensemble:
         return cls([(load_member(bundle, spec.kind, spec.name, threads), spec.weights) for spec in specs])
 
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
-        return [self._mean(votes) for votes in zip(*(member.predict(texts) for member in self._members), strict=True)]
-
-    def _mean(self, votes: Sequence[Prediction]) -> Prediction:
-        probabilities = {
-            task: log_mean([(votes[n].probabilities[task], share) for n, share in shares])
+        votes = [member.predict(texts) for member in self._members]
+        means = [
+            log_mean([([one.probabilities[task] for one in votes[n]], share) for n, share in shares])
             for task, shares in self._shares.items()
-        }
-        return Prediction(probabilities, next((vote.tokens for vote in votes if vote.tokens), []))
+        ]
+        tokens = (max((one.tokens for one in said), key=bool) for said in zip(*votes, strict=True))
+        return [
+            Prediction(dict(zip(self._shares, mean, strict=True)), spans)
+            for spans, *mean in zip(tokens, *means, strict=True)
+        ]
 
 
-def log_mean(shares: Sequence[tuple[Probabilities, float]]) -> Probabilities:
-    return softmax(np.add.reduce([share * np.log(probabilities + DOUBT) for probabilities, share in shares]))
+def log_mean(voters: Sequence[tuple[Sequence[Probabilities], float]]) -> list[Probabilities]:
+    """For each text, from each voter's probabilities for all the texts, and its share. A lone voter's stand."""
+    votes, shares = zip(*voters, strict=True)
+
+    def mean(*rows: Probabilities) -> Probabilities:
+        return softmax(np.add.reduce([share * np.log(row + DOUBT) for row, share in zip(rows, shares, strict=True)]))
+
+    return in_one_go(mean, *votes) if len(votes) > 1 else list(votes[0])
 
 
 def load_member(bundle: Files, kind: str, name: str, threads: int) -> Member:

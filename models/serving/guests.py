@@ -70,13 +70,16 @@ class WithGuests:
     def predict(self, texts: Sequence[str]) -> list[Prediction]:
         predictions = self.host.predict(texts)
         for output in {system.output for system in self.guests.systems} & {*_THRESHOLDS, "reaction"}:
-            votes = zip(*(system.predict(texts) for system in self.guests.of(output)), strict=True)
-            for own, said in zip(predictions, votes, strict=True):
-                rows = [_aligned(one, output, own.tokens) for one in said]
-                rows += [] if self.guests.replace(output) else [own.probabilities[output]]
-                own.probabilities[output] = (
-                    rows[0] if len(rows) == 1 else log_mean([(row, 1 / len(rows)) for row in rows])
-                )
+            votes = [
+                [
+                    _aligned(said, output, own.tokens)
+                    for said, own in zip(system.predict(texts), predictions, strict=True)
+                ]
+                for system in self.guests.of(output)
+            ]
+            votes += [] if self.guests.replace(output) else [[own.probabilities[output] for own in predictions]]
+            for own, mean in zip(predictions, log_mean([(vote, 1 / len(votes)) for vote in votes]), strict=True):
+                own.probabilities[output] = mean
         return predictions
 
 

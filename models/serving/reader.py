@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -27,7 +28,12 @@ class Reading:
     medication: float
     adr: float
     intake: Probabilities
-    tokens: list[Token]
+    windows: list[tuple[Window, Prediction]]
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        """Few posts need them: those with a reaction, or with a name in doubt."""
+        return [token for window in self.windows for token in _tokens(*window)]
 
 
 def read(texts: Sequence[str], ensemble: Member, lexicon: Lexicon) -> list[Reading]:
@@ -45,7 +51,7 @@ def read(texts: Sequence[str], ensemble: Member, lexicon: Lexicon) -> list[Readi
                 medication=max(float(one.probabilities["mention"][YES]) for one in said),
                 adr=max(map(_adr, post, said)),
                 intake=min((one.probabilities["intake"] for one in said), key=lambda scores: scores[NO_INTAKE]),
-                tokens=[token for pair in zip(post, said, strict=True) for token in _tokens(*pair)],
+                windows=list(zip(post, said, strict=True)),
             )
         )
     return readings
