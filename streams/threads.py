@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
 from typing import TypeVar
 
 A = TypeVar("A")
@@ -18,16 +17,14 @@ def usable_cores() -> int:
 
 
 def map_ahead(function: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:
-    """Like `map`, but working on the next few items meanwhile. A single item starts no thread."""
-    items = iter(items)
-    first = list(islice(items, 2 if threads > 1 else 0))
-    if len(first) < 2:
-        yield from map(function, chain(first, items))
+    """Like `map`, but working on the next few items meanwhile."""
+    if threads == 1:
+        yield from map(function, items)
         return
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[B]] = deque()
     try:
-        for item in chain(first, items):
+        for item in items:
             pending.append(pool.submit(function, item))
             if len(pending) >= 2 * threads:
                 yield pending.popleft().result()

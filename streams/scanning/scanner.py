@@ -1,7 +1,7 @@
 """Chunks of payloads through every stage, in order."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from adrwatch.models import Models
@@ -15,15 +15,17 @@ from adrwatch.streams.stages.normalize import normalize
 from adrwatch.streams.stages.preprocess import Preprocessed, preprocess
 from adrwatch.streams.threads import map_ahead, usable_cores
 
+_GROUP = 32  # candidates: fewer cost the networks more each, and more leave a core idle at the end
+
 
 @dataclass(frozen=True)
 class Scanned:
     """What came of one chunk."""
 
-    chunk: Chunk
+    chunk: Chunk  # without its payloads
     found: Preprocessed
-    records: list[Record]  # every one that was built, in the posts' order
-    wanted: list[Record]  # those to write
+    records: list[Record] = field(default_factory=list)  # every one that was built, in the posts' order
+    wanted: list[Record] = field(default_factory=list)  # those to write
 
     @property
     def problems(self) -> list[Problem]:
@@ -44,15 +46,21 @@ class Scanner:
     count_traffic: bool = False
 
     def files(self, paths: Sequence[Path], options: ReadOptions, threads: int | None) -> Iterator[Scanned | Problem]:
-        """By default on several cores. A pipe gets one thread, since reading ahead would hold back what has come."""
-        _ = self.models.gate  # a bad drug list fails now, not when a pipe sends its first post
-        cores = usable_cores()
-        spare = 2 if cores > 1 else 0  # they keep the cores busy while others wait for the interpreter's lock
-        threads = 1 if input_size(paths) is None else threads or cores + spare
-        chunks = read(paths, options, threads)
-        return map_ahead(lambda chunk: chunk if isinstance(chunk, Problem) else self.chunk(chunk), chunks, threads)
+        """This thread reads and gates, which needs the interpreter's lock, while others run the networks, which do not.
 
-    def chunk(self, chunk: Chunk) -> Scanned:
+        A pipe's chunks go through one by one, since reading ahead would hold back what has come.
+        """
+        _ = self.models.gate  # a bad drug list fails now, not when a pipe sends its first post
+        is_pipe = input_size(paths) is None
+        threads = 1 if is_pipe else threads or usable_cores()
+        gated = (self._gate(chunk) if isinstance(chunk, Chunk) else chunk for chunk in read(paths, options, threads))
+        for group in map_ahead(self._judge, _groups(gated, 1 if is_pipe else _GROUP), threads):
+            yield from group
+
+    def chunk(self, chunk: Chunk) -> Scanned | Problem:
+        return self._judge([self._gate(chunk)])[0]
+
+    def _gate(self, chunk: Chunk) -> Scanned:
         found = preprocess(
             chunk.payloads,
             "replay",
@@ -62,9 +70,31 @@ class Scanner:
             aggregate_only=self.aggregate_only or any(map(is_marked, chunk.payloads)),
             count_traffic=self.count_traffic,
         )
-        records = normalize(classify(found.candidates, self.models), self.models) if found.candidates else []
-        if found.passed_over:
-            classified = iter(records)
-            records = [found.passed_over.get(position) or next(classified) for position in range(found.posts)]
-        records = [conceal(record, self.pseudonyms.digest) for record in records]
-        return Scanned(chunk, found, records, [record for record in records if self.keep_all or record.relevant])
+        return Scanned(replace(chunk, payloads=[]), found)
+
+    def _judge(self, group: list[Scanned | Problem]) -> list[Scanned | Problem]:
+        """Fills in the records."""
+        gated = [result for result in group if isinstance(result, Scanned)]
+        candidates = [candidate for result in gated for candidate in result.found.candidates]
+        judged = iter(normalize(classify(candidates, self.models), self.models) if candidates else ())
+        for result in gated:
+            found = result.found
+            for place in range(len(found.candidates) + len(found.passed_over)):
+                record = conceal(found.passed_over.get(place) or next(judged), self.pseudonyms.digest)
+                result.records.append(record)
+                if self.keep_all or record.relevant:
+                    result.wanted.append(record)
+        return group
+
+
+def _groups(results: Iterable[Scanned | Problem], size: int) -> Iterator[list[Scanned | Problem]]:
+    """Runs with about `size` candidates. An empty chunk counts as one, so that no run grows long."""
+    group, count = [], 0
+    for result in results:
+        group.append(result)
+        count += max(len(result.found.candidates), 1) if isinstance(result, Scanned) else 1
+        if count >= size:
+            yield group
+            group, count = [], 0
+    if group:
+        yield group
