@@ -1,4 +1,4 @@
-"""What is done to a post's text, whatever its source."""
+"""What is done to text from outside, whatever its source."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ MASK = "@user"
 _ENGLISH_OR_UNKNOWN = {"en", "eng", "english", "und", "zxx", "art", "qam", "qct", "qht", "qme", "qst", "mul"}
 _ENGLISH_OR_UNKNOWN |= {"unknown", "undefined", "unk", "un", "xx", "none", "null", "nan", "na"}
 
-_WORD = "0-9A-Za-z_\u00c0-\u024f"  # Latin only: other scripts follow a handle with no space
+_WORD = "0-9A-Za-z_\u00c0-\u024f\u0300-\u036f"  # Latin and its accents: other scripts follow a handle with no space
 _DOMAIN = r"(?:[0-9A-Za-z-]{1,63}\.){1,8}[A-Za-z]{2,24}"
 _ADDRESS = re.compile(rf"(?<![{_WORD}.+%-])(\.*+)@?[{_WORD}][{_WORD}.+%-]*+(?<!\.)@{_DOMAIN}(?![{_WORD}])")
 _AT = rf"(?=[@\uff20])(?:(?<![{_WORD}])|(?<=_)|(?<=\b(?i:rt|mt|ht|cc))|(?<=\b(?i:via)))"
@@ -45,3 +45,8 @@ def mask_handles(text: str, source: str) -> str:
         # A dot or a hyphen ends a Twitter handle, and what follows it is part of the sentence.
         text = (_TWITTER_HANDLE if source == "twitter" else _HANDLE).sub(MASK, text)
     return text
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

@@ -36,7 +36,7 @@ def dead_letters(
 
 async def _explain(cluster: Cluster) -> None:
     from adrwatch.streams.kafka.dead_letters import REMEDIES, waiting_letters
-    from adrwatch.streams.readers.source import printable
+    from adrwatch.streams.text import printable
 
     counts: Counter[str] = Counter()
     latest: defaultdict[str, deque[str]] = defaultdict(lambda: deque(maxlen=_EXAMPLES))

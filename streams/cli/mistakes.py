@@ -45,7 +45,7 @@ def explained() -> Iterator[None]:
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:
-    from adrwatch.streams.readers.source import printable
+    from adrwatch.streams.text import printable
 
     print(f"adrwatch: {printable(message)}", file=sys.stderr)
     sys.exit(status)

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from pathlib import Path
 
 from adrwatch.schemas.errors import UserError
-from adrwatch.streams.readers.source import printable
+from adrwatch.streams.text import printable
 
 PROBLEMS_SHOWN = 100
 

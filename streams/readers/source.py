@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from adrwatch.schemas.errors import UserError
+from adrwatch.streams.text import printable
 
 BLOCK = 1 << 20
 PACKED = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
@@ -81,8 +82,3 @@ def failing(error: DamageError) -> Iterator[bytes]:
     """Blocks that raise the error when their turn comes."""
     yield from ()
     raise error
-
-
-def printable(text: str) -> str:
-    """Text that cannot steer a terminal."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

@@ -7,9 +7,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from adrwatch.streams.readers.source import printable
 from adrwatch.streams.signals.analysis import Spike, Statistic
 from adrwatch.streams.signals.pairs import Pair
+from adrwatch.streams.text import printable
 
 _ROWS = 20
 

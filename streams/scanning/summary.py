@@ -6,8 +6,8 @@ from pathlib import Path
 
 from adrwatch.schemas import Record, Term
 from adrwatch.streams.readers import Problem
-from adrwatch.streams.readers.source import printable
 from adrwatch.streams.scanning.scanner import Scanned
+from adrwatch.streams.text import printable
 
 _TOP = 8
 _COUNTS = {
