@@ -123,3 +123,8 @@ def test_an_id_is_exact_beside_a_badly_quoted_text(saved):
 def test_a_date_column_is_known_by_its_usual_names(saved, name):
     [post], _ = saved("a.csv", f"{name},text\n10/13/2017 19:58,one\n")
     assert post.created_at == datetime(2017, 10, 13, 19, 58, tzinfo=UTC)
+
+
+def test_a_column_is_found_however_its_accents_are_stored(saved):
+    posts, problems = saved("posts.csv", "n,re\u0301cit\n1,dizzy\n", text_column="r\u00e9cit")
+    assert (texts(posts), problems) == (["dizzy"], [])

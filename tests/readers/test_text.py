@@ -11,6 +11,7 @@ from adrwatch.streams.text import mask_handles, may_be_english
     [
         ("@some_1 hi, .@Other! (@a@b) RT@c: \uff20d", "@user hi, .@user! (@user) RT@user: @user"),
         ("MT@a via@b CC@c _@d", "MT@user via@user CC@user _@user"),
+        ("@ren\u00e9e_x or rene\u0301e@mail.example or @rene\u0301e_x", "@user or @user or @user"),
         ("thanks @someone.", "thanks @user."),
         ("ask @someone@mastodon.example today", "ask @user today"),
         ("ask @someone.bsky.social or other.bsky.social", "ask @user or @user"),

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from adrwatch.streams.readers.dates import shows_day_first
@@ -86,7 +87,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", name).lower())
 
 
 def _columns(cells: list[str], chosen: dict[str, str]) -> dict[str, int]:
