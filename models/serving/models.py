@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 
 from msgspec.structs import replace
 
@@ -53,6 +54,7 @@ class Models:
         self._drugs = Path(drugs) if drugs else None
         self._meddra = Path(meddra) if meddra else None
         self._threads = threads
+        self._loading = Lock()  # or each thread would load the networks for itself
         self._manifest = self._bundle.manifest
         self._guests = Guests.open(add_systems, use_systems, threads)
         self._thresholds = self._guests.thresholds(self._manifest.thresholds)
@@ -70,7 +72,7 @@ class Models:
         elif device != "cpu":
             raise UserError(f"there is no device {device!r}; choose cpu or cuda")
         if meddra:
-            _ = self._normalizer  # a bad release fails now, and a new one is indexed once and not by every thread
+            _ = self._normalizer  # a bad release fails now
 
     def load(self) -> None:
         """Load and check every part now."""
@@ -79,7 +81,7 @@ class Models:
 
     @cached_property
     def gate(self) -> Gate:
-        """Call it with a text: whether that may mention a medicine."""
+        """Whether a text may mention a medicine: call it with one, or its `passing` with many."""
         return Gate(self._bundle.table("gate.json", dict[str, int]), self._manifest.thresholds.gate, self._lexicon)
 
     def classify(self, texts: Sequence[str]) -> list[Findings]:
@@ -92,14 +94,18 @@ class Models:
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         """The scores that `classify` applies its thresholds to."""
-        return read(texts, WithGuests(self._classifiers, self._guests), self._lexicon)
+        with self._loading:
+            classifiers = WithGuests(self._classifiers, self._guests)
+        return read(texts, classifiers, self._lexicon)
 
     def normalize(self, phrases: Sequence[str], *, in_posts: bool = False) -> list[Term | None]:
         """Each phrase's MedDRA preferred term, or None where none is a credible match.
 
         `in_posts` is for reactions that `classify` found, which are coded as people do who see the whole post.
         """
-        return [coding.term for coding in self._normalizer.code(phrases, in_posts=in_posts)]
+        with self._loading:
+            normalizer = self._normalizer
+        return [coding.term for coding in normalizer.code(phrases, in_posts=in_posts)]
 
     def rank_terms(self, phrases: Sequence[str], top: int) -> list[Coding]:
         """What `normalize` gives for each phrase, and its `top` likeliest terms."""
