@@ -46,12 +46,17 @@ def by_scan(models, payload, aggregate_only):
     return {"records": scanned.records, "traffic": [scanned.found.traffic]}
 
 
-def by_worker(models, payload, aggregate_only):
+def on_topics(models, payload, aggregate_only):
     handlers, topics = Handlers(models, PSEUDONYMS, aggregate_only=aggregate_only), {"raw": [payload]}
     for topic, stage in {"raw": "preprocess", "candidates": "classify", "adr": "normalize"}.items():
         messages = [SimpleNamespace(value=value, headers=(), timestamp=1.8e12) for value in topics.get(topic, ())]
         for message in getattr(handlers, stage)(messages).messages:
             topics.setdefault(message.topic, []).append(message.value)
+    return topics
+
+
+def by_worker(models, payload, aggregate_only):
+    topics = on_topics(models, payload, aggregate_only)
     return {
         "records": [msgspec.json.decode(value, type=Record) for value in topics.get("enriched", ())],
         "traffic": [msgspec.json.decode(value, type=Traffic) for value in topics["traffic"]],
@@ -72,6 +77,15 @@ def test_only_a_posts_last_text_counts_in_any_order(
             for batch in order:
                 store.write(**batch)
         assert (len(shelf.records()), shelf.reports()) == (posts, reports)
+
+
+@pytest.mark.parametrize(("text", "whole"), [(REPORT, {"raw", "candidates", "adr"}), (OTHER, {"raw"})])
+def test_in_aggregate_only_mode_only_the_stages_own_topics_hold_an_edits_text_id_or_time(models, text, whole):
+    payload = mastodon(1, text)
+    payload["payload"] |= {"id": "110000000000000042", "edited_at": "2024-03-01T08:10:37Z"}
+    topics = on_topics(models, json.dumps(payload).encode(), aggregate_only=True)
+    for secret in (text, "110000000000000042", "08:10:37"):
+        assert {topic for topic, values in topics.items() if secret.encode() in b"".join(values)} == whole
 
 
 def test_a_repost_of_a_withdrawn_text_does_not_keep_its_report(shelf, models):
