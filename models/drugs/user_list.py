@@ -69,7 +69,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     try:
         text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from None
+        raise UserError.of(error, path) from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UserError(f"{path}, line {line}: not UTF-8; save the list as UTF-8 text or CSV") from None

@@ -83,7 +83,7 @@ def _rows(path: Path) -> Iterator[tuple[str, tuple[str, ...]]]:
         with path.open("rb") as file:
             content = file.read(_LARGEST_FILE + 1)
     except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from None
+        raise UserError.of(error, path) from None
     text = content.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")  # MedDRA's "extended ASCII"
     if len(content) > _LARGEST_FILE or not text.strip():
         raise UserError(f"{path} is {'too large' if text.strip() else 'empty'}; {_AS_UNZIPPED}")

@@ -31,7 +31,7 @@ def opened(path: Path) -> Iterator[io.BufferedIOBase]:
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise UserError(f"{path} is a damaged gzip file; fetch it again") from None
     except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from None
+        raise UserError.of(error, path) from None
 
 
 def lines(path: Path) -> Iterator[Line]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from adrwatch.streams.cli.groups import option_group
-from adrwatch.streams.cli.options import option
+from adrwatch.streams.cli.options import FILE, option
 from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.logs import silence_libraries
 
@@ -24,10 +24,11 @@ def _cluster(
         str, option("--topic-prefix", "NAME", "Names the topics and the workers' consumer group.")
     ] = Cluster.prefix,
     partitions: Annotated[
-        int, option("--partitions", "N", "Of new topics: the most workers that can share a stage.", min=1)
+        int, option("--partitions", "N", "Of new topics: the most workers that can share a stage.", min=1, max=10_000)
     ] = Cluster.partitions,
     replication: Annotated[
-        int | None, option("--replication", "N", "A topic's copies. By default 3, or one for each broker.", min=1)
+        int | None,
+        option("--replication", "N", "A topic's copies. By default 3, or one for each broker.", min=1, max=99),
     ] = None,
     topic_retention_days: Annotated[
         float, option("--topic-retention-days", "DAYS", "How long new topics keep a message.", min=0.01, max=36500)
@@ -36,9 +37,11 @@ def _cluster(
         bool | None,
         option("--tls/--no-tls", None, "Encrypt. On by default if any other TLS option or a login is given."),
     ] = None,
-    tls_ca: Annotated[Path | None, option("--tls-ca", "PEM", "The authority to trust, if not a public one.")] = None,
-    tls_cert: Annotated[Path | None, option("--tls-cert", "PEM", "A client certificate.")] = None,
-    tls_key: Annotated[Path | None, option("--tls-key", "PEM", "Its key, if in a file of its own.")] = None,
+    tls_ca: Annotated[
+        Path | None, option("--tls-ca", "PEM", "The authority to trust, if not a public one.", **FILE)
+    ] = None,
+    tls_cert: Annotated[Path | None, option("--tls-cert", "PEM", "A client certificate.", **FILE)] = None,
+    tls_key: Annotated[Path | None, option("--tls-key", "PEM", "Its key, if in a file of its own.", **FILE)] = None,
     sasl_mechanism: Annotated[
         Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"],
         option("--sasl-mechanism", "NAME", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.", case_sensitive=False),

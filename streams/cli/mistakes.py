@@ -10,15 +10,7 @@ from typing import NoReturn
 import typer
 
 from adrwatch.schemas.errors import UserError
-
-_REMEDIES = {
-    errno.ENOENT: "check the path",
-    errno.ENOTDIR: "check the path",
-    errno.EISDIR: "name a file",
-    errno.EACCES: "change its permissions, or name another",
-    errno.EROFS: "name another place",
-    errno.ENOSPC: "free some space",
-}
+from adrwatch.streams.text import printable
 
 
 @contextmanager
@@ -40,13 +32,10 @@ def explained() -> Iterator[None]:
         _abandon_output()
         if error.errno == errno.EPIPE:
             sys.exit(1)
-        cause = ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
-        _fail("; ".join(filter(None, [cause, _REMEDIES.get(error.errno or 0)])))
+        _fail(str(UserError.of(error)))
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:
-    from adrwatch.streams.text import printable
-
     print(f"adrwatch: {printable(message)}", file=sys.stderr)
     sys.exit(status)
 

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+FILE = {"exists": True, "dir_okay": False}
+
 
 def option(flags: str, metavar: str | None, words: str, **checks: Any) -> Any:
     """A setting. Its first flag names its variable: --topic-prefix is also ADRWATCH_TOPIC_PREFIX."""

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from adrwatch.schemas.errors import UserError
 from adrwatch.streams.cli.model_options import ModelOptions, with_models
 from adrwatch.streams.cli.options import AggregateOnly, Files, KeepAll, Secret, option
 from adrwatch.streams.cli.read_options import with_layout
@@ -36,7 +37,7 @@ def scan(
     Writes a line of JSON for each post that mentions a medicine or reports a reaction, then a summary.
     It needs no broker.
     """
-    from adrwatch.streams.outputs import refuse_overwriting
+    from adrwatch.streams.outputs import STANDARD, refuse_overwriting
     from adrwatch.streams.pseudonyms import Pseudonyms
     from adrwatch.streams.readers.files import input_files
     from adrwatch.streams.scanning.command import run_scan
@@ -45,6 +46,8 @@ def scan(
     posts = [file for file, _ in input_files(files)]
     models = model_options.models()
     inputs = [*posts, *model_options.files()]
+    if store == STANDARD:
+        raise UserError("a store cannot be standard output; name a file with --store")
     if store:
         refuse_overwriting(store, inputs)
     refuse_overwriting(output, [*inputs, *store_files(store)])

@@ -1,5 +1,6 @@
 """Options of the commands that use the store."""
 
+import os
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -26,4 +27,4 @@ StoreDays = Annotated[
 
 def store_files(store: Path | None) -> list[Path]:
     """SQLite keeps two more beside an open store."""
-    return [Path(f"{store.resolve()}{ending}") for ending in ("", "-wal", "-shm")] if store else []
+    return [Path(f"{os.path.realpath(store)}{ending}") for ending in ("", "-wal", "-shm")] if store else []

@@ -1,5 +1,6 @@
 """`adrwatch train`."""
 
+import os
 import shlex
 import sys
 from dataclasses import fields
@@ -30,7 +31,7 @@ def train(
         float | None, option("--prevalence", "X", "Set the threshold for this share of positives.", min=1e-6, max=0.99)
     ] = None,
     work: Annotated[Path | None, option("--work", "DIR", "Keep checkpoints here, where runs can share them.")] = None,
-    seed: Annotated[int, option("--seed", "N", "Seeds every random choice.")] = 0,
+    seed: Annotated[int, option("--seed", "N", "Seeds every random choice.", min=0, max=2**32 - 1)] = 0,
     settings: Settings,
 ) -> None:
     """Train a system on a labelled file, or a whole bundle. If it is stopped, the same command resumes it.
@@ -54,10 +55,7 @@ def train(
     """
     if not all(map(find_spec, _TRAIN_EXTRA)):
         raise UserError('training needs the train extra: run pip install ".[train]" in the project\'s folder')
-    if output.exists() and (not output.is_dir() or any(output.iterdir())):
-        raise UserError(f"{output} is not an empty folder; name a new one")
-    if work and work.resolve().is_relative_to(output.resolve()):
-        raise UserError(f"--work must lie outside {output}")
+    _check_folders(output, work)
     for name, value in {"everyday": everyday, "prevalence": prevalence, "negatives": settings.negatives}.items():
         if value and task not in (Task.ADR, Task.MENTION):
             raise UserError(f"--{name} is only for the tasks adr and mention; leave it out")
@@ -76,6 +74,18 @@ def train(
     print(f"Wrote {output}. Next:", file=sys.stderr)
     print(f"  adrwatch evaluate {folder} --task {task or Task.ADR} --data OTHER_ROWS", file=sys.stderr)
     print(f"  adrwatch scan FILE {flag} {folder}", file=sys.stderr)
+
+
+def _check_folders(output: Path, work: Path | None) -> None:
+    """Before the hours of training, and not after them."""
+    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+        raise UserError(f"{output} is not an empty folder; name a new one")
+    for folder in filter(None, [output, work]):
+        nearest = next(filter(os.path.lexists, [folder, *folder.parents]))
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise UserError(f"{nearest} is not a folder that you may write in; name another place for {folder}")
+    if work and work.resolve().is_relative_to(output.resolve()):
+        raise UserError(f"--work must lie outside {output}")
 
 
 def _train_bundle(corpus: Path, output: Path, given: Settings, seed: int) -> None:

@@ -33,7 +33,7 @@ def input_files(paths: Sequence[Path]) -> list[tuple[Path, Path]]:
     """Each file that the paths name or hold, with the path that it comes from."""
     for path in paths:
         if path != STDIN and not path.exists():
-            raise UserError(f"{path}: no such file or folder")
+            raise UserError(f"{path}: no such file or folder; check the path")
     return [(file, path) for path in paths for file in (_walk(path) if path != STDIN and path.is_dir() else [path])]
 
 

@@ -13,4 +13,5 @@ def require_readable(paths: Sequence[Path], readable: Container[Path]) -> None:
     """Bad lines among good ones are no mistake, but an input with nothing readable in it is."""
     if unread := [str(path) for path in paths if path not in readable]:
         names = ", ".join(unread[:5]) + (f" and {len(unread) - 5:,} more" if len(unread) > 5 else "")
-        raise UserError(f"nothing readable in {printable(names) if names != '-' else 'standard input'}")
+        names = "standard input" if names == "-" else printable(names)
+        raise UserError(f"nothing readable in {names}; docs/inputs.md lists the formats")

@@ -64,7 +64,7 @@ def test_an_input_with_nothing_readable_fails_once_the_others_are_done(adrwatch,
     (tmp_path / "junk.jsonl").write_text(content)
     done = adrwatch("scan", tmp_path / "junk.jsonl", posts, check=False)
     assert done.returncode == 1 and len(records(done)) == 1
-    assert done.stderr.endswith(f"adrwatch: nothing readable in {tmp_path / 'junk.jsonl'}\n")
+    assert done.stderr.splitlines()[-1].startswith(f"adrwatch: nothing readable in {tmp_path / 'junk.jsonl'};")
 
 
 @pytest.mark.parametrize(
