@@ -1,0 +1,86 @@
+"""The README and the docs, followed to the letter."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from tests.broker import Broker, wait_until
+from tests.live.services import ADR, Jetstream
+from tests.programs import ROOT, program
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# `make test` is what runs this test, so it is only asked what it would do.
+SHELL = 'set -ex -o pipefail; make() { if [ "$1" = test ]; then command make -n test; else command make "$@"; fi; }'
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+
+
+def test_the_readmes_commands_work_in_a_fresh_clone(clone, adrwatch, tmp_path):
+    """This installs the newest dependencies, without torch. Kafka and Bluesky are on ports of the test's own."""
+    program("make")
+    broker, log = Broker(tmp_path / "kafka"), tmp_path / "log"
+    broker.fetch()
+    (clone / ".kafka").symlink_to(ROOT / ".kafka")
+    script = "\n".join([SHELL, *blocks(ROOT / "README.md", "sh")])
+    with Jetstream() as jetstream, log.open("w") as output:
+        jetstream.commit(1, text := f"{ADR}, live")
+        addresses = {"ADRWATCH_BROKER": broker.address, "ADRWATCH_BLUESKY_URL": jetstream.url}
+        settings = adrwatch("ingest", "bluesky", "--help").stdout
+        assert all(name in settings for name in addresses), "the defaults must not be reached"
+        env = os.environ | broker.settings | addresses
+        env |= {"ADRWATCH_METRICS_PORT": "0", "PYTHON": sys.executable, "PIP_COMPILE": "0"}
+        shell = subprocess.Popen(
+            ["bash", "-c", script], cwd=clone, env=env, stdout=output, stderr=output, start_new_session=True
+        )
+        try:
+            wait_until(lambda: shell.poll() is not None or text in log.read_text(), timeout=900)
+            assert shell.poll() is None, "only the last command, the live stream, may need Ctrl-C"
+            os.killpg(shell.pid, signal.SIGINT)
+            shell.wait(120)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)
+            print(log.read_text())
+
+    assert "Traceback" not in log.read_text()
+    assert '"name":"Insomnia"' in log.read_text().partition("+ adrwatch normalize")[2].splitlines()[1]
+    for report in ("build/demo/report.html", "report.html"):
+        assert "sertraline" in (clone / report).read_text("utf-8")
+    scanned, streamed = (
+        sorted(adrwatch("export", "--store", clone / store).stdout.splitlines()) for store in ("posts.db", "stream.db")
+    )
+    assert len(scanned) == len(streamed) > 5
+
+
+@pytest.mark.parametrize(
+    "code",
+    [pytest.param(code, id=f"{page.name}-{n}") for page in PAGES for n, code in enumerate(blocks(page, "python"), 1)],
+)
+def test_each_python_example_runs_by_itself(code, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True, timeout=300)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings_that_exist(page):
+    for name, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", prose(target))
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_lists_every_page():
+    assert {f"docs/{page.name}" for page in PAGES[1:]} == set(re.findall(r"\| \[.*?\]\((.*?)\)", prose(PAGES[0])))

@@ -1,0 +1,115 @@
+"""The sdist, and the wheel built from it, installed alone with the lowest dependencies that it allows."""
+
+import json
+import os
+import select
+import socket
+import subprocess
+import sys
+import tarfile
+import zipfile
+
+import pytest
+
+from tests.programs import COMMAND, ROOT
+
+POSTS = ROOT / "examples/posts.jsonl"
+PACKAGES = ("schemas/", "models/", "streams/")
+
+# With the broker's tests, so that the wheel is built once.
+pytestmark = pytest.mark.usefixtures("broker")
+
+
+def uv(*arguments):
+    subprocess.run([sys.executable, "-m", "uv", *arguments], check=True)
+
+
+@pytest.fixture(scope="module")
+def dist(clone):
+    uv("build", "--quiet", "--python", sys.executable, clone)
+    return clone / "dist"
+
+
+@pytest.fixture(scope="module")
+def installed(dist, tmp_path_factory):
+    """The command. Only a list of requirements counts as direct, so pyproject.toml is given beside the wheel."""
+    folder = tmp_path_factory.mktemp("venv")
+    uv("venv", "--python", sys.executable, folder)
+    lowest = ["--resolution", "lowest-direct", "--only-binary", ":all:", "-r", dist.parent / "pyproject.toml"]
+    uv("pip", "install", "--python", folder, *lowest, *dist.glob("*.whl"))
+    return folder / "bin/adrwatch"
+
+
+@pytest.fixture
+def offline(tmp_path):
+    """An environment in which nothing may ask the web's proxy for anything, or leave a file in the home folder."""
+    home = tmp_path / "home"
+    home.mkdir()
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        url = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        kept = {name: value for name, value in os.environ.items() if name.startswith(("ADRWATCH_", "XDG_STATE"))}
+        yield kept | {"HOME": str(home), "http_proxy": url, "https_proxy": url}
+        assert not select.select([proxy], [], [], 0)[0]
+    assert not list(home.iterdir())
+
+
+@pytest.fixture
+def run(installed, offline, tmp_path):
+    def run(*arguments, check=True, command=installed):
+        done = subprocess.run([command, *arguments], cwd=tmp_path, env=offline, capture_output=True, encoding="utf-8")
+        assert (done.returncode == 0) == check, done.stderr
+        return done
+
+    return run
+
+
+def verdicts(records):
+    return {
+        record["id"]: (record["drugs"], [found["meddra"] and found["meddra"]["code"] for found in record["reactions"]])
+        for record in records
+    }
+
+
+def test_the_wheel_and_the_sdist_hold_the_three_packages_and_no_more(dist, project_files):
+    source = {name for name in project_files if name.startswith(PACKAGES)}
+    with zipfile.ZipFile(*dist.glob("*.whl")) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == {
+            f"adrwatch/{name}" for name in source
+        }
+    with tarfile.open(*dist.glob("*.tar.gz")) as sdist:
+        names = {file.name.partition("/")[2] for file in sdist if file.isfile() and ".egg-info/" not in file.name}
+    assert names == source | {"CHANGELOG.md", "MANIFEST.in", "PKG-INFO", "README.md", "pyproject.toml", "setup.cfg"}
+
+
+def test_scan_and_report_need_no_torch_and_no_network_and_agree_with_the_newest_dependencies(run, installed, tmp_path):
+    assert not list(installed.parent.parent.glob("lib/*/site-packages/torch"))
+    lowest, newest = run("scan", POSTS, "--store", "posts.db"), run("scan", POSTS, command=COMMAND)
+    assert "Insomnia" in lowest.stdout
+    assert verdicts(map(json.loads, lowest.stdout.splitlines())) == verdicts(
+        map(json.loads, newest.stdout.splitlines())
+    )
+    run("report", "--store", "posts.db", "-o", "report.html")
+    assert "sertraline" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_worker_publishes_what_scan_writes(run, installed, offline, pipeline):
+    offline |= {name: value for name, value in pipeline.env.items() if name.startswith("ADRWATCH_")}
+    pipeline.env = offline
+    worker = pipeline.worker("--store", "posts.db", command=[installed]).ready()
+    run("replay", POSTS)
+    pipeline.drain()
+    assert verdicts(pipeline.records()) == verdicts(map(json.loads, run("scan", POSTS).stdout.splitlines()))
+    assert worker.stop() == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "extra"),
+    [
+        (["train", "uknlp-linear", "--task", "adr", "--data", POSTS, "-o", "mine"], "train"),
+        (["train", "default", "--data", POSTS.parent, "-o", "mine"], "train"),
+        (["scan", POSTS, "--device", "cuda"], "gpu"),
+    ],
+)
+def test_a_command_that_needs_an_extra_names_it_in_one_line(run, arguments, extra):
+    (line,) = run(*arguments, check=False).stderr.splitlines()
+    assert f"{extra} extra" in line
