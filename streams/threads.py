@@ -4,6 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from threading import Semaphore
 from typing import TypeVar
 
 A = TypeVar("A")
@@ -21,14 +23,26 @@ def map_ahead(function: Callable[[A], B], items: Iterable[A], threads: int) -> I
     if threads == 1:
         yield from map(function, items)
         return
+    turns = _turns(threads)
+
+    def in_turn(item: A) -> B:
+        with turns:
+            return function(item)
+
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[B]] = deque()
     try:
         for item in items:
-            pending.append(pool.submit(function, item))
+            pending.append(pool.submit(in_turn, item))
             if len(pending) >= 2 * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+@cache
+def _turns(threads: int) -> Semaphore:
+    """Chained maps share the cores: decompression and inference that take turns on one spoil each other's caches."""
+    return Semaphore(threads)

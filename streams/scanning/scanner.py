@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from adrwatch.models import Models
@@ -15,7 +16,8 @@ from adrwatch.streams.stages.normalize import normalize
 from adrwatch.streams.stages.preprocess import Preprocessed, preprocess
 from adrwatch.streams.threads import map_ahead, usable_cores
 
-_GROUP = 32  # candidates: fewer cost the networks more each, and more leave a core idle at the end
+_CANDIDATES = 32  # at once: fewer cost the networks more each, and more leave a core idle at the end
+_CHUNKS = 8  # held back to gather them
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,7 @@ class Scanner:
         is_pipe = input_size(paths) is None
         threads = 1 if is_pipe else threads or usable_cores()
         gated = (self._gate(chunk) if isinstance(chunk, Chunk) else chunk for chunk in read(paths, options, threads))
-        for group in map_ahead(self._judge, _groups(gated, 1 if is_pipe else _GROUP), threads):
-            yield from group
+        return chain.from_iterable(map_ahead(self._judge, _groups(gated, 1 if is_pipe else _CHUNKS), threads))
 
     def chunk(self, chunk: Chunk) -> Scanned | Problem:
         return self._judge([self._gate(chunk)])[0]
@@ -87,13 +88,13 @@ class Scanner:
         return group
 
 
-def _groups(results: Iterable[Scanned | Problem], size: int) -> Iterator[list[Scanned | Problem]]:
-    """Runs with about `size` candidates. An empty chunk counts as one, so that no run grows long."""
+def _groups(results: Iterable[Scanned | Problem], most: int) -> Iterator[list[Scanned | Problem]]:
+    """Runs with enough candidates for the networks, or else of `most` chunks."""
     group, count = [], 0
     for result in results:
         group.append(result)
-        count += max(len(result.found.candidates), 1) if isinstance(result, Scanned) else 1
-        if count >= size:
+        count += len(result.found.candidates) if isinstance(result, Scanned) else 0
+        if count >= _CANDIDATES or len(group) == most:
             yield group
             group, count = [], 0
     if group:

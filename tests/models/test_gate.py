@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from adrwatch.models import Models
 from adrwatch.models.bundle import DEFAULT, Bundle
+from adrwatch.models.drugs.lexicon import Lexicon
+from adrwatch.models.serving.gate import Gate
 
 FILLER = ["a walk by the harbour"] * 20
 PIECES = [
@@ -27,6 +29,15 @@ def assert_same_answers(gate, texts):
 @given(st.lists(st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " "])).map("".join)).map("".join)))
 def test_odd_texts_get_the_same_answers_in_a_batch(models, texts):
     assert_same_answers(models.gate, FILLER + texts)
+
+
+def test_a_batch_needs_no_word_and_a_gate_no_name_or_weight(models):
+    assert models.gate.passing([""] * 100) == Gate({}, 1, Lexicon({})).passing(FILLER) == []
+
+
+def test_a_batch_of_long_texts_keeps_each_answer_in_its_place(models):
+    texts = ["harbour " * 5000 + ("zoloft" if place % 7 == 0 else "") for place in range(20)]
+    assert models.gate.passing(texts) == [0, 7, 14]
 
 
 def test_every_way_to_write_a_name_gets_the_same_answer_in_a_batch(models):
