@@ -1,7 +1,6 @@
 """Train one of the papers' systems on a user's file, and write its folder."""
 
 import shutil
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -13,18 +12,16 @@ import numpy as np
 
 from adrwatch.models.bundle import SYSTEM_MANIFEST, MemberSpec, SystemManifest
 from adrwatch.models.drugs.lexicon import name_key
-from adrwatch.models.papers.run import MADE, Data, Run, Trained, fingerprint
+from adrwatch.models.members import Probabilities
+from adrwatch.models.papers.data import Data, read_data
+from adrwatch.models.papers.run import MADE, Run, Trained, fingerprint
 from adrwatch.models.papers.systems import Part, design_for
 from adrwatch.models.papers.threshold import best_threshold
 from adrwatch.models.serving.system import output_of
 from adrwatch.models.tasks import NO, NORM
-from adrwatch.models.training.corpus import Example
-from adrwatch.models.training.labelled import LABELS, SPANS, read_labelled, read_texts
+from adrwatch.models.training.labelled import SPANS
 from adrwatch.models.training.loop import console
 from adrwatch.models.training.records import Columns
-from adrwatch.schemas.errors import UserError
-
-FEWEST_ROWS, FEWEST_OF_A_CLASS = 5, 3
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ def build_system(job: Job, out: Path, shared_work: Path | None) -> None:
     parts = [_configured(part, job.settings) for part in design.parts]
     for name in sorted(job.settings.keys() - {name for part in parts for name in vars(part)} - {"knowledge"}):
         console.log(f"{job.system} has no use for the setting {name}, and ignores it")
-    data = _read(job)
+    data = read_data(job.file, job.task, job.columns, job.everyday)
     runs = [Run(part.name, data, job.seed, work / _key(part, data, job.seed)) for part in parts]
     # A part checks its inputs at once and trains as it is iterated, so a bad input costs no training.
     pending = [part.train(run) for part, run in zip(parts, runs, strict=True)]
@@ -84,39 +81,11 @@ def _key(part: Part, data: Data, seed: int) -> str:
     return f"{part.name}-{fingerprint(vars(part) | {'members': None}, data.task, data.examples, seed)}"
 
 
-def _read(job: Job) -> Data:
-    rows, source = read_labelled(job.file, job.task, job.columns)
-    counts = Counter(row.label for row in rows)
-    if len(rows) < FEWEST_ROWS:
-        raise UserError(f"{job.file} has {len(rows)} rows; training needs at least {FEWEST_ROWS}")
-    if job.task == SPANS:
-        if not any(row.spans for row in rows):
-            raise UserError(f"{job.file} has no span to learn from")
-        examples = [Example(row.text, spans={output_of(SPANS): list(row.spans)}) for row in rows]
-        return Data(SPANS, ("outside", "begin", "inside"), examples, [source])
-    classes = LABELS.get(job.task) or sorted(counts)
-    if len(classes) < 2:
-        raise UserError(f"{job.file} has only one code; training needs at least two")
-    for label in LABELS.get(job.task, ()):
-        if counts[label] < FEWEST_OF_A_CLASS:
-            raise UserError(
-                f"{job.file} has {counts[label]} rows of the class {label!r}; {job.task} needs {FEWEST_OF_A_CLASS}"
-            )
-    numbers = {label: n for n, label in enumerate(classes)}
-    examples, sources = [Example(row.text, {job.task: numbers[row.label]}) for row in rows], [source]
-    if job.everyday:
-        texts, source = read_texts(job.everyday)
-        examples += [Example(text, {job.task: NO}) for text in texts]
-        sources.append(source)
-    return Data(job.task, classes, examples, sources)
-
-
 def _held_out(job: Job, data: Data, groups: Sequence[Sequence[Trained]]) -> tuple[float | None, float | None]:
     """The threshold and figure on the rows that some member of every group has not learnt from."""
     if job.task == SPANS:
         return None, None
-    means = [np.ma.masked_invalid([member.held_out for member in group]).mean(0).filled(np.nan) for group in groups]
-    probabilities = np.mean(means, 0)
+    probabilities = np.mean([_mean(group, data) for group in groups], 0)
     known, labels, weights = ~np.isnan(probabilities[:, 0]), data.labels, np.ones(len(probabilities))
     if job.prevalence:
         # The everyday posts, or failing those the negatives, stand for as many as the prevalence implies.
@@ -127,6 +96,16 @@ def _held_out(job: Job, data: Data, groups: Sequence[Sequence[Trained]]) -> tupl
         f"{known.sum():,} held-out rows score {figure:.3f}" + (f" at the threshold {threshold}" if threshold else "")
     )
     return threshold, round(figure, 4)
+
+
+def _mean(members: Sequence[Trained], data: Data) -> Probabilities:
+    """Of the members that held each example out; NaN where none did."""
+    total, votes = np.zeros((len(data.examples), len(data.classes)), np.float32), np.zeros(len(data.examples))
+    for member in members:
+        total[member.held_out] += member.probabilities
+        votes[member.held_out] += 1
+    total /= np.where(votes, votes, np.nan)[:, None]
+    return total
 
 
 def _write(manifest: SystemManifest, runs: Sequence[Run], out: Path) -> None:

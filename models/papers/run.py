@@ -11,10 +11,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from adrwatch.models.bundle import Files, Source
 from adrwatch.models.members import Probabilities
+from adrwatch.models.papers.data import Data
 from adrwatch.models.serving.ensemble import load_member
 from adrwatch.models.training.corpus import Example
 from adrwatch.models.training.labelled import SPANS
@@ -26,22 +26,11 @@ MADE = re.compile(rf"(bert|char|uknlp|vectors)[a-z\d-]*-[\da-f]{{{FINGERPRINT}}}
 
 
 @dataclass(frozen=True)
-class Data:
-    task: str
-    classes: Sequence[str]
-    examples: Sequence[Example]
-    sources: list[Source]
-
-    @property
-    def labels(self) -> NDArray[np.int64]:
-        return np.array([example.classes.get(self.task, 0) for example in self.examples])
-
-
-@dataclass(frozen=True)
 class Trained:
     kind: str
     name: str
-    held_out: Probabilities  # a row for each example; NaN where the member learnt from it
+    held_out: Sequence[int]  # the examples that it has not learnt from
+    probabilities: Probabilities  # a row for each of those
 
 
 @dataclass
@@ -79,14 +68,14 @@ class Run:
         self.ship(f"{name}.onnx", lambda: train(self.folder / f"{name}.pt"))
 
         def predict() -> bytes:
-            rows = np.full((len(self.data.examples), len(self.data.classes)), np.nan, np.float32)
-            if self.data.task != SPANS:
-                member = load_member(Files(self.folder, self.shipped), kind, name, torch.get_num_threads())
-                said = member.predict([example.text for example in self.pick(held_out)])
-                rows[held_out] = [prediction.probabilities[self.data.task] for prediction in said]
-            return packed(rows=rows)
+            if self.data.task == SPANS:  # a tagger is served at the bundle's threshold
+                return packed(rows=[])
+            member = load_member(Files(self.folder, self.shipped), kind, name, torch.get_num_threads())
+            said = member.predict([example.text for example in self.pick(held_out)])
+            return packed(rows=[prediction.probabilities[self.data.task] for prediction in said])
 
-        return Trained(kind, name, np.load(io.BytesIO(kept(self.folder / f"{name}.held-out.npz", predict)))["rows"])
+        rows = np.load(io.BytesIO(kept(self.folder / f"{name}.scores.npz", predict)))["rows"]
+        return Trained(kind, name, held_out, rows)
 
 
 def fingerprint(*inputs: object) -> str:

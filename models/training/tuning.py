@@ -16,9 +16,10 @@ from adrwatch.models.serving.reader import Reading
 from adrwatch.models.tasks import NO_INTAKE, YES
 from adrwatch.models.training.corpus import Corpus, Labelled
 from adrwatch.models.training.posts import HELD_OUT
+from adrwatch.models.training.thresholds import sweep
 
 _CHOICES = np.arange(1, 1000) / 1000
-_SMOOTHING = 121  # neighbouring choices whose F1 is averaged, so that a lucky spike does not win
+_SMOOTHING = 121
 _FEWEST = 30  # flagged posts; a precision from fewer is no promise
 
 
@@ -42,19 +43,18 @@ def tune(models: Models, dev: Corpus, start: Thresholds) -> tuple[Calibration, T
 
     adr, intake = scored["adr"], scored["intake"]
     scores = scalings["adr"].apply(adr.probabilities)[:, YES]
-    hits, flagged = _counts(scores, adr.classes == YES)
+    tried = sweep(_CHOICES, scores, adr.classes == YES)
     curve = [
         OperatingPoint(float(threshold), round(int(hit) / int(count), 3), round(float(hit / adr.totals[YES]), 3))
-        for threshold, hit, count in zip(_CHOICES, hits, flagged, strict=True)
+        for threshold, count, hit in zip(*tried, strict=True)
         if count >= _FEWEST
     ]
-    adr_threshold = _best(hits, flagged, adr.totals[YES])
+    adr_threshold, _ = tried.best(adr.totals[YES], _SMOOTHING)
 
     scores = scalings["intake"].apply(intake.probabilities)[:, :NO_INTAKE]
-    intake_threshold = _best(
-        *_counts(scores.max(1), scores.argmax(1) == intake.classes), intake.totals[:NO_INTAKE].sum()
-    )
-    return Calibration(scalings, curve), replace(start, adr=adr_threshold, intake=intake_threshold)
+    tried = sweep(_CHOICES, scores.max(1), scores.argmax(1) == intake.classes)
+    intake_threshold, _ = tried.best(intake.totals[:NO_INTAKE].sum(), _SMOOTHING)
+    return Calibration(scalings, curve), replace(start, adr=round(adr_threshold, 2), intake=round(intake_threshold, 2))
 
 
 def fit_scaling(probabilities: Probabilities, classes: NDArray[np.int64]) -> Scaling:
@@ -75,14 +75,3 @@ def _score(models: Models, rows: Sequence[Labelled], pick: Callable[[Reading], A
     passed = [n for n, row in enumerate(rows) if models.gate(row.text)]
     readings = models.read([rows[n].text for n in passed])
     return Scored(np.array(list(map(pick, readings)), np.float32), classes[passed], np.bincount(classes))
-
-
-def _counts(scores: Probabilities, right: NDArray[np.bool_]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The hits and the yeses at each threshold, where `right` marks the rows on which a yes is a hit."""
-    said = scores >= _CHOICES[:, None]
-    return (said & right).sum(1), said.sum(1)
-
-
-def _best(hits: NDArray[np.int64], flagged: NDArray[np.int64], wanted: int) -> float:
-    f1 = 2 * hits / np.maximum(flagged + wanted, 1)
-    return round(float(_CHOICES[np.convolve(f1, np.ones(_SMOOTHING), "same").argmax()]), 2)

@@ -2,13 +2,12 @@
 
 import json
 import random
-import string
 
 import numpy as np
 import pytest
 import torch
 from tokenizers.pre_tokenizers import ByteLevel
-from transformers import BertConfig, BertModel, BertTokenizer, RobertaConfig, RobertaModel, RobertaTokenizer
+from transformers import RobertaConfig, RobertaModel, RobertaTokenizer
 
 from adrwatch.models import Models
 from adrwatch.models.bundle import DEFAULT
@@ -23,11 +22,11 @@ from adrwatch.models.training.networks.post_encoder import PostEncoder
 from adrwatch.models.training.recipe import Recipe, Settings
 from adrwatch.models.training.soft_labels import shares_of
 from adrwatch.models.training.teachers import opinions
+from tests.encoders import SIZES, tiny_bert
 
 DRUGS = ["zoloft", "prozac", "advil", "xanax", "humira", "cipro"]
 SYMPTOMS = {"headache": "1", "nausea": "2", "insomnia": "3"}
 EVERYDAY = ["sunny", "beach", "pizza", "football", "music", "garden", "weekend", "coffee"]
-SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
 
 
 @pytest.fixture(autouse=True)
@@ -39,13 +38,7 @@ def one_thread(monkeypatch):
 
 @pytest.fixture(scope="module")
 def encoder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoder")
-    letters = [prefix + letter for prefix in ("", "##") for letter in string.ascii_lowercase]
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *SYMPTOMS, *EVERYDAY, "gave", "me"]
-    BertTokenizer({token: n for n, token in enumerate(vocabulary)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    BertModel(BertConfig(vocab_size=len(vocabulary), initializer_range=0.2, **SIZES)).save_pretrained(folder)
-    return str(folder)
+    return tiny_bert(tmp_path_factory.mktemp("encoder"), [*SYMPTOMS, *EVERYDAY, "gave", "me"], layers=2)
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +47,7 @@ def roberta(tmp_path_factory):
     vocabulary = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet())]
     RobertaTokenizer({token: n for n, token in enumerate(vocabulary)}, []).save_pretrained(folder)
     torch.manual_seed(0)
-    RobertaModel(RobertaConfig(vocab_size=len(vocabulary), initializer_range=0.2, **SIZES)).save_pretrained(folder)
+    RobertaModel(RobertaConfig(vocab_size=len(vocabulary), num_hidden_layers=2, **SIZES)).save_pretrained(folder)
     return str(folder)
 
 

@@ -2,14 +2,13 @@
 
 import gzip
 import json
-import string
 
 import pytest
 import torch
-from transformers import BertConfig, BertModel, BertTokenizer
 from typer.testing import CliRunner
 
 from adrwatch.streams.cli.commands import app
+from tests.encoders import tiny_bert
 
 DRUGS = {"zoloft": "Sertraline", "prozac": "Fluoxetine", "advil": "Ibuprofen", "xanax": "Alprazolam"}
 # The opposite of what the default bundle says, so that a test can tell whose answer it has.
@@ -83,15 +82,8 @@ def knowledge(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("encoder")
-    letters = [prefix + letter for prefix in ("", "##") for letter in string.ascii_lowercase]
     words = [*SWAPPED, *THINGS, *DRUGS, "gave", "me", "purple", "took", "need", "buy", "and", "are", "!", ",", "'"]
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *words]
-    BertTokenizer({token: n for n, token in enumerate(vocabulary)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
-    BertModel(BertConfig(vocab_size=len(vocabulary), initializer_range=0.2, **sizes)).save_pretrained(folder)
-    return str(folder)
+    return tiny_bert(tmp_path_factory.mktemp("encoder"), words, layers=1)
 
 
 @pytest.fixture(scope="session")
@@ -110,24 +102,11 @@ def cli():
 @pytest.fixture(scope="session")
 def trained(cli, data, knowledge, encoder, tmp_path_factory):
     """The folder of a tiny system, which is trained once."""
-    folder = tmp_path_factory.mktemp("systems")
+    folder, small = tmp_path_factory.mktemp("systems"), ["--members", 2, "--batch-size", 8]
     tiny = {
-        "uknlp": ["--members", 2, "--maps", 16, "--dimensions", 16, "--learning-rate", 0.03, "--batch-size", 8],
+        "uknlp": [*small, "--maps", 16, "--dimensions", 16, "--learning-rate", 0.03],
         "char": ["--members", 1, "--epochs", 4, "--learning-rate", 0.003],
-        "bert": [
-            "--encoder",
-            encoder,
-            "--folds",
-            3,
-            "--members",
-            2,
-            "--epochs",
-            6,
-            "--learning-rate",
-            0.005,
-            "--batch-size",
-            8,
-        ],
+        "bert": ["--encoder", encoder, "--folds", 3, *small, "--epochs", 6, "--learning-rate", 0.005],
     }
 
     def train(system, task, *more):

@@ -84,7 +84,7 @@ def test_the_table_shows_the_interval_and_the_confusion(cli, trained, data):
 def test_another_task_and_an_output_over_the_input_are_refused(cli, trained, data):
     with pytest.raises(UserError, match="was trained for adr"):
         cli("evaluate", trained("uknlp-linear", "adr"), "--task", "mention", "--data", data["mention"])
-    with pytest.raises(UserError, match="is also an input"):
+    with pytest.raises(UserError, match="is an input too"):
         cli("evaluate", trained("uknlp-linear", "adr"), "--task", "adr", "--data", data["adr"], "--errors", data["adr"])
 
 
@@ -97,5 +97,5 @@ def test_an_output_may_lie_in_a_systems_folder_but_not_replace_its_files(cli, tr
     cli(*arguments, folder / "output.jsonl")
     assert json.loads((folder / "output.jsonl").read_text())["text"] == POST
     for name in ("system.json", "uknlp-linear.npz"):
-        with pytest.raises(UserError, match="is also an input"):
+        with pytest.raises(UserError, match="is an input too"):
             cli(*arguments, folder / name)

@@ -9,9 +9,9 @@ from adrwatch.models.features.hitsz import Hints, Inputs
 from adrwatch.models.members.bert import Bert
 from adrwatch.models.members.characters import Characters, Variant
 from adrwatch.models.members.word_cnn import WordCnn, word_ids
+from adrwatch.models.papers.data import Data
 from adrwatch.models.papers.hitsz.network import KnowledgeBert
 from adrwatch.models.papers.hitsz.training import cleaning_tokenizer
-from adrwatch.models.papers.run import Data
 from adrwatch.models.papers.systems import SYSTEMS
 from adrwatch.models.papers.uknlp.cnn_network import WordCnnNetwork
 from adrwatch.models.papers.uknlp.vectors import Vectors

@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy, dropout
 from torch.nn.utils.rnn import pad_sequence
 
 from adrwatch.models.features.hitsz import Inputs
-from adrwatch.models.papers.run import Data
+from adrwatch.models.papers.data import Data
 from adrwatch.models.serving.system import output_of
 from adrwatch.models.training.corpus import Example
 from adrwatch.models.training.export.graph import RUNTIME, Graph, Value

@@ -7,7 +7,7 @@ from torch import nn
 from torch.nn.functional import cross_entropy, dropout
 from torch.nn.utils.rnn import pad_sequence
 
-from adrwatch.models.papers.run import Data
+from adrwatch.models.papers.data import Data
 from adrwatch.models.papers.uknlp.vectors import Vectors
 from adrwatch.models.training.corpus import Example
 from adrwatch.models.training.export.char_lstm import convolve

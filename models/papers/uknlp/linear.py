@@ -48,7 +48,7 @@ class Linear(WithVectors):
         run.ship(f"{self.name}.json", lambda: msgspec.json.encode(Tables(run.data.task, lexicons, fitted()[0])))
         run.ship(f"{self.name}.npz", lambda: packed(weights=fitted()[1].astype(np.float32)))
         held_out = kept(run.folder / "held-out.npz", lambda: packed(rows=fitted()[2]))
-        yield Trained("uknlp_linear", self.name, np.load(io.BytesIO(held_out))["rows"])
+        yield Trained("uknlp_linear", self.name, range(len(run.data.examples)), np.load(io.BytesIO(held_out))["rows"])
 
     def _lexicons(self, run: Run) -> Lexicons:
         knowledge, examples, intake = Knowledge(self.knowledge), run.data.examples, run.data.task == "intake"
