@@ -1,9 +1,8 @@
 """Each stage on Kafka messages: decode them, call the stage's function, and address what it gives. No I/O."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 
 import msgspec
 
@@ -41,9 +40,13 @@ class Handlers:
     aggregate_only: bool = False
 
     def preprocess(self, messages: Sequence[Incoming]) -> Output:
-        output = Output()
-        for (origin, aggregate_only), run in groupby(messages, self._kind):
-            self._preprocess(list(run), origin, aggregate_only, output)
+        output, kinds = Output(), defaultdict(list)
+        for message in messages:
+            aggregate_only = self.aggregate_only or headers.is_aggregate_only(message.headers, message.value)
+            kinds[headers.origin(message.headers), aggregate_only].append(message)
+        for (origin, aggregate_only), alike in kinds.items():
+            self._preprocess(alike, origin, aggregate_only, output)
+        output.messages.sort(key=lambda message: message.value is None)  # a deletion's post may be of another kind
         return output
 
     def classify(self, messages: Sequence[Incoming]) -> Output:
@@ -71,10 +74,6 @@ class Handlers:
             key = conceal_key(key, self.pseudonyms.digest) if hidden else key
             output.messages.append(Outgoing(topics.ENRICHED, key, None))
         return output
-
-    def _kind(self, message: Incoming) -> tuple[Origin, bool]:
-        aggregate_only = self.aggregate_only or headers.is_aggregate_only(message.headers, message.value)
-        return headers.origin(message.headers), aggregate_only
 
     def _preprocess(self, messages: list[Incoming], origin: Origin, aggregate_only: bool, output: Output) -> None:
         received_at = [arrival(message.timestamp) for message in messages] if origin == "live" else None

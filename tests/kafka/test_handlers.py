@@ -1,0 +1,37 @@
+import json
+
+import pytest
+
+from adrwatch.models import Models
+from adrwatch.streams.kafka.handlers import Handlers
+from adrwatch.streams.kafka.headers import AGGREGATE_ONLY, REPLAY
+from adrwatch.streams.kafka.incoming import Incoming
+from adrwatch.streams.pseudonyms import Pseudonyms
+from tests.kafka.posts import START, deletion, tweet
+
+
+@pytest.fixture(scope="module")
+def preprocess():
+    handlers, now = Handlers(Models(), Pseudonyms()), int(START.timestamp()) * 1000
+
+    def run(*sent):
+        messages = [Incoming("raw", 0, 0, now, None, json.dumps(item).encode(), headers) for item, headers in sent]
+        return handlers.preprocess(messages).messages
+
+    return run
+
+
+def test_posts_of_alternating_kinds_keep_their_kinds_and_are_totalled_once_a_kind(preprocess):
+    kinds = [(), (REPLAY,), (AGGREGATE_ONLY,)]
+    published = preprocess(*((tweet(number), kinds[number % 3]) for number in range(30)))
+
+    records = [json.loads(message.value) for message in published if message.topic == "candidates"]
+    assert {int(record["id"]): (record["origin"], record.get("aggregate_only", False)) for record in records} == {
+        number: [("live", False), ("replay", False), ("live", True)][number % 3] for number in range(30)
+    }
+    assert sum(message.topic == "traffic" for message in published) == 3
+
+
+def test_a_live_deletion_stays_behind_its_replayed_post(preprocess):
+    published = preprocess((tweet(1), ()), (tweet(2), (REPLAY,)), (deletion(2), ()))
+    assert [message.value is None for message in published if message.key == "twitter:2"] == [False, True]
