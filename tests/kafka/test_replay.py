@@ -14,6 +14,7 @@ from adrwatch.streams.pseudonyms import Pseudonyms
 from adrwatch.streams.readers import Message, read
 from adrwatch.streams.stages.preprocess import preprocess
 from tests.broker import free_ports, wait_until
+from tests.kafka.commands import command_with
 from tests.kafka.posts import START, deletion, stream, tweet, write
 
 
@@ -104,14 +105,14 @@ def test_a_post_that_the_broker_refuses_is_named_and_the_replay_fails_having_sen
 def test_a_replay_fails_if_the_broker_stops_confirming_and_then_resumes(pipeline, broker, tmp_path):
     posts = write(tmp_path / "posts.jsonl", stream(5000))
     pipeline.create_topics()
-    replay = pipeline.start("replay", posts, "--rate", 20)
+    replay = pipeline.start("replay", posts, "--rate", 20, command=command_with("replay.sender", _PATIENCE=8))
     wait_until(lambda: pipeline.backlogs()["raw"].size > 10)
     broker.freeze()
     try:
         assert replay.wait() == 1
     finally:
         broker.thaw()
-    assert "has confirmed nothing" in replay.log
+    assert "has confirmed nothing for 8 s" in replay.log
 
     assert "Resuming" in pipeline.run("replay", posts).stderr
     assert set(sent_ids(pipeline)) == set(range(1, 5001))

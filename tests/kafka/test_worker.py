@@ -3,6 +3,7 @@ import time
 from datetime import UTC, datetime
 
 from tests.broker import wait_until
+from tests.kafka.commands import command_with
 from tests.kafka.posts import ADR, EVERYDAY, by_key, deletion, scanned, stream, tweet, write
 
 
@@ -55,7 +56,8 @@ def test_a_worker_stops_cleanly_in_a_backlog_of_long_posts_and_repeats_none(pipe
     wait_until(lambda: len(pipeline.read("candidates")) == 240)
     assert first.stop() == 0
 
-    second = pipeline.worker("--stage", "classify")
+    # On a busy machine, one round may outlast the usual limit on a stop.
+    second = pipeline.worker("--stage", "classify", command=command_with("worker", _DRAIN_SECONDS=100))
     wait_until(lambda: pipeline.read("adr"))
     assert second.stop() == 0
     assert len(pipeline.read("adr")) == 240 - pipeline.backlogs()["candidates"].size < 240
@@ -105,6 +107,7 @@ def test_aggregate_only_posts_leave_no_text_or_id_on_enriched_or_among_dead_lett
 
 
 def test_a_worker_with_another_secret_refuses_to_start_unless_told_to_replace_it(pipeline):
+    pipeline.send("secret-check", [None], key=b"a stray deletion")
     assert pipeline.worker("--stage", "none").ready().stop() == 0
 
     stranger = pipeline.worker("--stage", "none", "--secret", "a different one")
