@@ -14,8 +14,8 @@ from adrwatch.streams.logs import log
 _DEFAULT_PORTS = range(9464, 9564)
 
 
-def serve_monitoring(host: str, port: int | None, trouble: Callable[[], str | None]) -> int:
-    """Returns the port: with none given, the first free one from 9464. Health is 503 while `trouble` names any."""
+def serve_monitoring(host: str, port: int | None, trouble: Callable[[], str | None]) -> None:
+    """With no port given, takes the first free one from 9464. Health is 503 while `trouble` names any."""
 
     class Handler(MetricsHandler):
         timeout = 10
@@ -51,7 +51,7 @@ def serve_monitoring(host: str, port: int | None, trouble: Callable[[], str | No
         else:
             Thread(target=server.serve_forever, name="monitoring", daemon=True).start()
             log.info("Serving /metrics and /health.", extra={"host": host, "port": server.server_port})
-            return server.server_port
+            return
     raise UserError(
         f"Cannot serve metrics on {host}:{candidate} ({failure.strerror}): change --metrics-host or --metrics-port."
     )
