@@ -15,6 +15,26 @@ from adrwatch.schemas.errors import UserError
 STANDARD = Path("-")
 
 
+def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Call it before the work, so that a bad choice costs nothing and changes nothing."""
+    refuse_overwriting(output, inputs)
+    if output == STANDARD:
+        return
+    if output.is_dir():
+        raise UserError(f"{output} is a folder; name a file")
+    if output.is_file():
+        with output.open("r+b") as earlier:  # a write-protected file is refused
+            if earlier.read(16) == b"SQLite format 3\0":
+                raise UserError(f"{output} is a store, and would be lost; write to another file")
+    elif not output.exists():
+        require_writable(output.parent, output)
+
+
+def require_writable(folder: Path, output: Path) -> None:
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise UserError(f"{folder} is not a folder that you may write in; name another place for {output}")
+
+
 def refuse_overwriting(output: Path, inputs: Iterable[Path | None]) -> None:
     """Under any name of the file, and through standard input and output too."""
     identity = _identity(1 if output == STANDARD else output)
@@ -43,9 +63,6 @@ def open_output(path: Path) -> AbstractContextManager[BinaryIO]:
 @contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
     """A run that fails or is stopped keeps both: it may have read a stream that cannot be read again."""
-    with path.open("r+b") as earlier:  # a write-protected file is refused
-        if earlier.read(16) == b"SQLite format 3\0":
-            raise UserError(f"{path} is a store, and would be lost; write to another file")
     target = path.resolve()
     descriptor, name = tempfile.mkstemp(".partial", f"{target.name}.", target.parent)
     draft = Path(name)

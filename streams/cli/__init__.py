@@ -14,4 +14,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             status = app(arguments, prog_name="adrwatch", standalone_mode=False)
     except KeyboardInterrupt:
         status = 130
+    except ImportError as error:  # what a compiled library makes of a Ctrl-C while it loads
+        if not isinstance(error.__context__, KeyboardInterrupt):
+            raise
+        status = 130
     sys.exit(status)

@@ -41,14 +41,14 @@ def evaluate(
     from adrwatch.models.evaluation.answers import Answer, answerer
     from adrwatch.models.training.labelled import read_labelled
     from adrwatch.models.training.records import Columns
-    from adrwatch.streams.outputs import open_output, refuse_overwriting
+    from adrwatch.streams.outputs import check_output, open_output
     from adrwatch.streams.progress import progress_bar
 
     folder = DEFAULT if folder == Path("default") and not folder.exists() else folder
     answer, answers = answerer(folder, task.value, add_systems or ()), list[Answer]()
     rows, _ = read_labelled(data, task.value, Columns(text_column, label_column))
     if errors:
-        refuse_overwriting(errors, [data, *ModelOptions(bundle=folder, add_systems=add_systems).files()])
+        check_output(errors, [data, *ModelOptions(bundle=folder, add_systems=add_systems).files()])
     with open_output(errors) if errors else nullcontext() as wrong_rows, progress_bar(len(rows)) as show:
         for start in range(0, len(rows), _AT_ONCE):
             show(start, "scoring")

@@ -18,12 +18,12 @@ def export(
     until: LastDay = None,
 ) -> None:
     """Write the stored posts as CSV. A spreadsheet opens it with ids intact and no live formulas."""
-    from adrwatch.streams.outputs import open_output, refuse_overwriting
+    from adrwatch.streams.outputs import check_output, open_output
     from adrwatch.streams.report.spreadsheet import write_csv
     from adrwatch.streams.signals.selection import Selection
     from adrwatch.streams.store import Snapshot
 
-    refuse_overwriting(output, store_files(store))
+    check_output(output, store_files(store))
     with Snapshot(store) as snapshot:
         selection = Selection.of(snapshot, drugs, reactions, since, until)
         with open_output(output) as file, io.TextIOWrapper(file, "utf-8", newline="") as table:

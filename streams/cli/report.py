@@ -27,14 +27,14 @@ def report(
     title: Annotated[str, option("--title", "TEXT", "The page's heading.")] = "Adverse reaction reports",
 ) -> None:
     """Write a report as one HTML page. It needs no network, and shows spikes, pairs and the posts behind them."""
-    from adrwatch.streams.outputs import STANDARD, open_output, refuse_overwriting
+    from adrwatch.streams.outputs import STANDARD, check_output, open_output
     from adrwatch.streams.report.content import gather
     from adrwatch.streams.report.page import render
     from adrwatch.streams.signals.selection import Selection
     from adrwatch.streams.signals.serious import read_serious
     from adrwatch.streams.store import Snapshot
 
-    refuse_overwriting(output, [*store_files(store), serious])
+    check_output(output, [*store_files(store), serious])
     serious_terms = read_serious(serious)
     with Snapshot(store) as snapshot:
         content = gather(snapshot, Selection.of(snapshot, drugs, reactions, since, until), serious_terms, title)

@@ -37,7 +37,7 @@ def scan(
     Writes a line of JSON for each post that mentions a medicine or reports a reaction, then a summary.
     It needs no broker.
     """
-    from adrwatch.streams.outputs import STANDARD, refuse_overwriting
+    from adrwatch.streams.outputs import STANDARD, check_output, refuse_overwriting
     from adrwatch.streams.pseudonyms import Pseudonyms
     from adrwatch.streams.readers.files import input_files
     from adrwatch.streams.scanning.command import run_scan
@@ -50,7 +50,7 @@ def scan(
         raise UserError("a store cannot be standard output; name a file with --store")
     if store:
         refuse_overwriting(store, inputs)
-    refuse_overwriting(output, [*inputs, *store_files(store)])
+    check_output(output, [*inputs, *store_files(store)])
     scanner = Scanner(models, Pseudonyms(secret), keep_all, aggregate_only, count_traffic=bool(store))
     sys.setswitchinterval(0.0002)  # a thread back from inference would wait 5 ms for the interpreter, each time
     run_scan(scanner, files, layout, output, store, threads)

@@ -13,6 +13,7 @@ import typer
 from adrwatch.schemas.errors import UserError
 from adrwatch.streams.cli.options import TextColumn, option
 from adrwatch.streams.cli.train_options import Data, LabelColumn, Settings, Task, with_settings
+from adrwatch.streams.outputs import require_writable
 
 _TRAIN_EXTRA = ("torch", "transformers", "sklearn", "onnx", "drug_named_entity_recognition")
 
@@ -54,7 +55,7 @@ def train(
     A setting that is not given has the paper's value.
     """
     if not all(map(find_spec, _TRAIN_EXTRA)):
-        raise UserError('training needs the train extra: run pip install ".[train]" in the project\'s folder')
+        raise UserError('training needs the train extra; run pip install ".[train]" in the project\'s folder')
     _check_folders(output, work)
     for name, value in {"everyday": everyday, "prevalence": prevalence, "negatives": settings.negatives}.items():
         if value and task not in (Task.ADR, Task.MENTION):
@@ -81,9 +82,7 @@ def _check_folders(output: Path, work: Path | None) -> None:
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise UserError(f"{output} is not an empty folder; name a new one")
     for folder in filter(None, [output, work]):
-        nearest = next(filter(os.path.lexists, [folder, *folder.parents]))
-        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-            raise UserError(f"{nearest} is not a folder that you may write in; name another place for {folder}")
+        require_writable(next(filter(os.path.lexists, [folder, *folder.parents])), folder)
     if work and work.resolve().is_relative_to(output.resolve()):
         raise UserError(f"--work must lie outside {output}")
 
