@@ -27,7 +27,9 @@ def test_the_rules_and_dashboards_are_what_their_source_gives(tmp_path):
     assert written == {name: (OPS / name).read_text() for name in written}, "run: python -m ops.monitoring"
 
 
-@pytest.mark.parametrize("arguments", ["check config prometheus.yml", "test rules rules.test.yml"])
+@pytest.mark.parametrize(
+    "arguments", ["check config prometheus.yml ../../examples/prometheus.yml", "test rules rules.test.yml"]
+)
 def test_promtool_passes(arguments):
     subprocess.run([program("promtool"), *arguments.split()], cwd=OPS / "prometheus", check=True)
 
