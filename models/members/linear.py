@@ -25,7 +25,7 @@ def features(text: str) -> NDArray[np.uint32]:
     buckets = np.frombuffer(b"".join([grams, *map(_character_hashes, found)]), np.uint32) & (BUCKETS - 1)
     buckets[2 * len(found) + 1 :] += BUCKETS
     buckets.sort()
-    return buckets[np.concatenate([[True], buckets[1:] != buckets[:-1]])]
+    return np.asarray(buckets[np.concatenate([[True], buckets[1:] != buckets[:-1]])])
 
 
 def tf_idf(buckets: NDArray[np.uint32], idf: NDArray[np.float32]) -> NDArray[np.float32]:
