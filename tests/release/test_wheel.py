@@ -37,6 +37,7 @@ def installed(dist, tmp_path_factory):
     uv("venv", "--python", sys.executable, folder)
     lowest = ["--resolution", "lowest-direct", "--only-binary", ":all:", "-r", dist.parent / "pyproject.toml"]
     uv("pip", "install", "--python", folder, *lowest, *dist.glob("*.whl"))
+    uv("pip", "install", "--python", folder, "pytest", "pytest-xdist", "hypothesis")
     return folder / "bin/adrwatch"
 
 
@@ -90,6 +91,12 @@ def test_scan_and_report_need_no_torch_and_no_network_and_agree_with_the_newest_
     )
     run("report", "--store", "posts.db", "-o", "report.html")
     assert "sertraline" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_the_readers_pass_their_own_tests(installed, tmp_path):
+    """They lean hardest on how the libraries fail, which the clean posts above do not show."""
+    options = ["-q", "-p", "no:cacheprovider", "--basetemp", tmp_path]
+    subprocess.run([installed.with_name("pytest"), *options, ROOT / "tests/readers"], cwd=tmp_path.parent, check=True)
 
 
 def test_a_worker_publishes_what_scan_writes(run, installed, offline, pipeline):
