@@ -52,7 +52,7 @@ class Refusal(Struct):
 Item = Post | Deletion | Removal | Refusal
 
 TOO_LARGE = Refusal("too_large", f"longer than the limit of {MAX_PAYLOAD // 10**6} MB")
-TOO_DEEP = Refusal("too_deep", "JSON nested past the limit of about 1,000 levels")
+TOO_DEEP = Refusal("too_deep", "JSON nested past Python's limit, which is about 1,000 levels or more")
 NOT_UTF8 = Refusal("not_json", "not UTF-8 text; name the encoding, as in --encoding cp1252")
 
 

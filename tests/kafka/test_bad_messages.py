@@ -20,7 +20,7 @@ JUNK = {
     None: "empty",
     bytes(range(128, 256)): "not_json",
     b'{"weather": "fine"}': "unknown_format",
-    b'{"text":' + b"[" * 10_000 + b"]" * 10_000 + b"}": "too_deep",
+    b'{"text":' + b"[" * 500_000 + b"]" * 500_000 + b"}": "too_deep",
     json.dumps(tweet(0, "zoloft " * 150_000)).encode(): "too_large",
 }
 

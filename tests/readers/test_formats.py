@@ -210,7 +210,7 @@ def test_what_python_writes_but_json_forbids_is_repaired():
         (b'{"data": [{"id": "1", "body": "private"}]}', "bad_field"),
         (b'{"private": "private"}', "unknown_format"),
         (b'"private"', "unknown_format"),
-        (b'{"a":' * 200_000 + b"1" + b"}" * 200_000, "too_deep"),
+        (b'{"a":' * 500_000 + b"1" + b"}" * 500_000, "too_deep"),
         (b'{"text": "%s"}' % (b"private " * 20_000), "too_large"),
         (b"[%s1]" % (b"1," * 100_000), "too_large"),
         (b" " * 8_000_001, "too_large"),

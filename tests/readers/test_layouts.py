@@ -72,7 +72,7 @@ def test_an_array_may_be_longer_than_any_line_may(saved):
 @pytest.mark.parametrize("template", ['{"text": "a"}\n%s\n{"text": "b"}', '[{"text": "a"},\n%s,\n{"text": "b"}]'])
 @pytest.mark.parametrize(
     ("value", "words"),
-    [('{"text": "%s"}' % ("x" * 10_000_000), "8 MB"), ('{"a":' * 200_000 + "1" + "}" * 200_000, "nested")],
+    [('{"text": "%s"}' % ("x" * 10_000_000), "8 MB"), ('{"a":' * 500_000 + "1" + "}" * 500_000, "nested")],
     ids=["long", "deep"],
 )
 def test_a_value_past_a_limit_is_refused_and_its_neighbours_pass(saved, template, value, words):
