@@ -29,6 +29,6 @@ def clone(project_files, tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def outside_make(monkeypatch):
-    """`make test` hands its options down, and a developer's shell may show the checkout to any Python."""
-    for name in [name for name in os.environ if name.startswith("MAKE")] + ["PYTHONPATH"]:
+    """What this run was started with must not reach the make, pytest and Python that it starts."""
+    for name in [name for name in os.environ if name.startswith("MAKE")] + ["PYTEST_ADDOPTS", "PYTHONPATH"]:
         monkeypatch.delenv(name, raising=False)
