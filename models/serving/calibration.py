@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from adrwatch.models.bundle import Bundle
 from adrwatch.models.members import Member, Prediction, Probabilities, in_one_go, softmax
@@ -21,7 +22,8 @@ class Scaling(NamedTuple):
     shifts: list[float]
 
     def apply(self, probabilities: Probabilities) -> Probabilities:
-        return softmax(self.sharpness * np.log(probabilities + 1e-9) + self.shifts)
+        logits: NDArray[Any] = self.sharpness * np.log(probabilities + 1e-9) + self.shifts
+        return softmax(logits)
 
 
 class OperatingPoint(NamedTuple):

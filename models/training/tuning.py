@@ -53,7 +53,7 @@ def tune(models: Models, dev: Corpus, start: Thresholds) -> tuple[Calibration, T
 
     scores = scalings["intake"].apply(intake.probabilities)[:, :NO_INTAKE]
     tried = sweep(_CHOICES, scores.max(1), scores.argmax(1) == intake.classes)
-    intake_threshold, _ = tried.best(intake.totals[:NO_INTAKE].sum(), _SMOOTHING)
+    intake_threshold, _ = tried.best(float(intake.totals[:NO_INTAKE].sum()), _SMOOTHING)
     return Calibration(scalings, curve), replace(start, adr=round(adr_threshold, 2), intake=round(intake_threshold, 2))
 
 

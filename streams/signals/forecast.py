@@ -43,7 +43,8 @@ class Forecast:
     def quantile(self, level: float) -> Floats:
         """The count that is not exceeded with this chance."""
         widened = special.ndtr(special.stdtrit(self.degrees, level))
-        return np.ceil(special.nbdtrik(widened, 1 / self.dispersion, 1 / (1 + self.dispersion * self.mean)))
+        count: Floats = np.ceil(special.nbdtrik(widened, 1 / self.dispersion, 1 / (1 + self.dispersion * self.mean)))
+        return count
 
 
 def forecast(history: Floats, exposure: Floats, exposure_now: Floats) -> Forecast:
