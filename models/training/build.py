@@ -25,7 +25,7 @@ CLASSIFIERS = [
     MemberSpec("encoder", "posts", {"mention": 0.55, "adr": 0.7, "intake": 0.75, "reaction": 1, "drug": 1}),
     MemberSpec("linear", "linear", {"mention": 0.45, "adr": 0.3, "intake": 0.25}),
 ]
-THRESHOLDS = Thresholds(gate=0, medication=0.65, adr=0.5, intake=0.5, reaction=0.4, drug=0.2, term=0.15)
+THRESHOLDS = Thresholds(gate=0, medication=0.7, adr=0.5, intake=0.5, reaction=0.4, drug=0.2, term=0.15)
 
 
 def build_bundle(corpus_folder: Path, knowledge: Path, out: Path, settings: Settings) -> None:
@@ -33,10 +33,11 @@ def build_bundle(corpus_folder: Path, knowledge: Path, out: Path, settings: Sett
     work, open_names = out.with_name(f"{out.name}.work"), knowledge / "meddra_open_names.tsv"
     for teacher in settings.teachers:
         Models(teacher).load()
-    _claim(work, [settings, *map(_checksum, [open_names, *sorted(corpus_folder.glob("*.jsonl"))])])
     corpus, dev = Corpus(corpus_folder), Corpus(corpus_folder)
-    recipe = Recipe(corpus, Phrases(corpus, open_names).names, settings, work)
-    files = _train_classifiers(recipe) | train_normalizer(corpus, knowledge, settings, work)
+    phrases = Phrases(corpus, open_names)
+    _claim(work, [settings, *map(_checksum, [open_names, *sorted(corpus_folder.glob("*.jsonl"))])])
+    recipe = Recipe(corpus, phrases.names, settings, work)
+    files = _train_classifiers(recipe) | train_normalizer(phrases, corpus, settings, work)
 
     staged = work / "bundle"
     manifest = Manifest(

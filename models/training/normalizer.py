@@ -18,6 +18,7 @@ from adrwatch.models.training.networks.phrase_encoder import PhraseEncoder
 from adrwatch.models.training.networks.vocabulary import piece_counts, prune_vocabulary
 from adrwatch.models.training.phrases import Phrases
 from adrwatch.models.training.recipe import Settings
+from adrwatch.models.training.shrinking import Batches, shrink
 from adrwatch.models.training.steps import packed, seeded
 
 # The weights' sum is an inverse temperature. It was chosen on norm.dev, so that a score is the chance of being right.
@@ -25,17 +26,17 @@ NORMALIZERS = [MemberSpec("encoder", "phrases", {NORM: 0.76}), MemberSpec("char_
 LAYERS = 4
 VOCABULARY = 18_000
 ENCODER_EPOCHS, LSTM_EPOCHS = 8, 20
+ROUNDS = [(0.45, 1), (0.22, 10), (0.21, 12)]  # of shrinking
 
 
-def train_normalizer(corpus: Corpus, knowledge: Path, settings: Settings, work: Path) -> dict[str, bytes]:
+def train_normalizer(phrases: Phrases, corpus: Corpus, settings: Settings, work: Path) -> dict[str, bytes]:
     """The normalizer's files in a bundle, by name."""
-    phrases = Phrases(corpus, knowledge / "meddra_open_names.tsv")
     encoder = _phrase_encoder(phrases, corpus, settings, work)
     lstms = [_char_lstm(phrases, f"char-lstm-{member}", settings, work) for member in range(settings.members)]
     vectors, classes = encoder.vectors(phrases.in_posts).half(), encoder.labels(phrases.in_posts)
     return {
         "terms.json": msgspec.json.encode(phrases.terms),
-        "phrases.onnx": export_phrase_encoder(encoder),
+        "phrases.onnx": export_phrase_encoder(encoder, [example.text for example in phrases.own[::8]]),
         "phrases.tokenizer.json": encoder.tokenizer.to_str().encode(),
         "char-lstm.onnx": export_char_lstms(lstms, len(phrases.terms)),
         PRECEDENTS: packed(vectors=vectors.numpy(), classes=classes.numpy()),
@@ -62,6 +63,12 @@ def _phrase_encoder(phrases: Phrases, corpus: Corpus, settings: Settings, work: 
     for _ in range(ENCODER_EPOCHS):
         batches += batches_of(phrases.for_encoder(rng), 64, network.length, rng)
     fit(network, batches, network.optimizer(2e-4, head_rate=1e-3), work / "phrase-encoder.pt")
+    if not settings.whole:
+
+        def epoch() -> Batches:
+            return batches_of(phrases.lessons(rng), 64, network.length, rng)
+
+        shrink(network, ROUNDS, epoch, 4e-4, work / "phrase-student")
     return network
 
 

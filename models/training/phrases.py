@@ -8,7 +8,7 @@ from pathlib import Path
 
 from adrwatch.models.drugs.lexicon import name_key
 from adrwatch.models.tasks import NO_TERM, NORM
-from adrwatch.models.training.corpus import Coded, Concept, Corpus, Example, Labelled, Spanned
+from adrwatch.models.training.corpus import Coded, Concept, Corpus, Example, Labelled, Spanned, Text
 from adrwatch.models.training.terminology import Terminology
 
 # Words that a tagger or a person leaves on a phrase, and that change nothing of its meaning.
@@ -45,6 +45,7 @@ class Phrases:
         # A few of these contradict the tables, as "coma" for sleepiness does, and would hide a serious reaction.
         self.in_posts = examples(pair for pair in in_posts if known.of_concept(pair[0]) in (None, pair[1]))
         self._everyday = corpus.everyday_tweets()
+        self._reviews = [row.text for row in corpus.rows("reviews.extra", Text)]
         self._drugs = sorted({name for row in corpus.rows("mention.train", Labelled) for name in row.drugs.split(";")})
         self._vocabulary = {word for example in self.own + self.others for word in name_key(example.text).split()}
 
@@ -52,6 +53,15 @@ class Phrases:
         """One epoch: the task's own phrases twice and the others once, some roughened; and a few non-reactions."""
         labelled = [replace(example, text=_roughen(example.text, rng)) for example in 2 * self.own + self.others]
         return labelled + self.non_reactions(len(labelled) // 14, rng)
+
+    def lessons(self, rng: random.Random) -> list[Example]:
+        """An epoch for a student. It needs no labels, so it adds names, spliced phrases and scraps of reviews."""
+        known = self.for_encoder(rng)
+        worded = [text.split() for text in (*self.names, *(example.text for example in self.others))]
+        pairs = (rng.choices(worded, k=2) for _ in range(len(known) // 3))
+        spliced = [first[: rng.randint(1, 2)] + second[-rng.randint(1, 2) :] for first, second in pairs]
+        scraps = [_scrap(text, rng) for text in rng.choices(self._reviews, k=len(known) // 4)]
+        return known + [Example(text) for text in (*self.names, *map(" ".join, spliced + scraps))]
 
     def for_lstm(self, rng: random.Random) -> list[Example]:
         """The task's own phrases, and half as many from elsewhere for the same terms."""
@@ -62,12 +72,16 @@ class Phrases:
         """Drug names and scraps of everyday tweets, whose longest word is in no reaction phrase."""
         scraps = []
         for _ in range(4 * count):
-            found = name_key(rng.choice(self._drugs if rng.random() < 0.1 else self._everyday)).split()
-            start = rng.randrange(len(found) or 1)
-            scrap = found[start : start + rng.randint(1, 4)]
+            scrap = _scrap(rng.choice(self._drugs if rng.random() < 0.1 else self._everyday), rng)
             if scrap and max(scrap, key=len) not in self._vocabulary:
                 scraps.append(Example(" ".join(scrap), {NORM: NO_TERM}))
         return scraps[:count]
+
+
+def _scrap(text: str, rng: random.Random) -> list[str]:
+    found = name_key(text).split()
+    start = rng.randrange(len(found) or 1)
+    return found[start : start + rng.randint(1, 4)]
 
 
 def _roughen(text: str, rng: random.Random) -> str:

@@ -91,6 +91,13 @@ class Posts:
         scarce = self.noticed + written_posts("hard_posts.txt")
         return [*self.epoch(adr_doubt, near_misses, rng)[::3], *near_misses, *scarce * 2]
 
+    def lessons(self, adr_doubt: Sequence[float], near_misses: Sequence[Example], rng: random.Random) -> list[Example]:
+        """An epoch for a student: more of the plain cases, to settle early, and of what `finish` dwells on."""
+        scarce = [*self.noticed, *written_posts("hard_posts.txt")]
+        swapped = [self._swap_drugs(post, rng) for post in scarce]
+        plain = rng.sample(self.adr, len(self.adr) // 8)
+        return [*self.epoch(adr_doubt, near_misses, rng), *plain, *near_misses, *near_misses, *scarce, *swapped]
+
     def _drug_posts(self) -> Iterable[Example]:
         return (post for post in (*self.adr, *self.intake, *self.mention) if "drug" in post.spans)
 

@@ -17,9 +17,13 @@ from adrwatch.models.training.loop import batches_of, fit
 from adrwatch.models.training.networks.backbone import load_tokenizer
 from adrwatch.models.training.networks.post_encoder import PostEncoder
 from adrwatch.models.training.posts import Posts
+from adrwatch.models.training.shrinking import Batches, shrink
 from adrwatch.models.training.soft_labels import Opinion
 from adrwatch.models.training.steps import kept, packed, seeded
 from adrwatch.models.training.teachers import opinions
+
+# Of shrinking: the share of the work that stays, and the time to recover as a multiple of the training epochs.
+ROUNDS = [(0.55, 0.08), (0.38, 0.25), (0.27, 0.67), (0.25, 0.9)]
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Settings:
     epochs: int = 3  # of the post encoder
     rate: float = 1e-4  # of the post encoder
     members: int = 3  # character LSTMs
+    whole: bool = False  # leave the encoders unpruned
     teachers: Sequence[Path] = ()
     seed: int = 0
 
@@ -66,14 +71,21 @@ class Recipe:
         fit(network, batches, network.optimizer(self.settings.rate, head_rate=1e-3), self.work / "post-encoder.pt")
         batches = batches_of(self.posts.finish(doubt, self._near_misses, rng), 32, network.length, rng)
         fit(network, batches, network.optimizer(self.settings.rate / 3, 3e-4), self.work / "post-encoder-finish.pt")
+        if not self.settings.whole:
+
+            def epoch() -> Batches:
+                return batches_of(self.posts.lessons(doubt, self._near_misses, rng), 32, network.length, rng)
+
+            rounds = [(share, time * self.settings.epochs) for share, time in ROUNDS]
+            shrink(network, rounds, epoch, 1.5 * self.settings.rate, self.work / "post-student")
         return network
 
     @cached_property
     def _near_misses(self) -> list[Example]:
         """The everyday tweets that pass the gate, or nearly: the only ones that the classifiers will meet."""
         weights, threshold = self.gate
-        passes = Gate(weights, threshold * 3 // 4, self.lexicon)
-        return [post for post in self.posts.everyday if passes(post.text)]
+        gate, everyday = Gate(weights, threshold * 3 // 4, self.lexicon), self.posts.everyday
+        return [everyday[place] for place in gate.passing([post.text for post in everyday])]
 
     def _teachers_say(self, texts: list[str]) -> list[Opinion]:
         saved = kept(self.work / "teachers.json", lambda: msgspec.json.encode(opinions(self.settings.teachers, texts)))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from adrwatch.streams.cli.groups import option_group
-from adrwatch.streams.cli.options import option
+from adrwatch.streams.cli.options import FILE, option
 
 
 class Task(StrEnum):
@@ -25,7 +25,6 @@ class Splits(StrEnum):
 
 Data = Annotated[Path, option("--data", "FILE", "JSON Lines, an SMM4H TSV file, or CSV with text and label columns.")]
 LabelColumn = Annotated[str | None, option("--label-column", "NAME", "Its column of labels, likewise.")]
-_FILE = {"exists": True, "dir_okay": False}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,17 +57,18 @@ class Settings:
     similarity: Annotated[
         float | None, option("--similarity", "X", "bert-med: the cosine above which a name is added.", min=0, max=1)
     ] = None
-    vectors: Annotated[Path | None, option("--vectors", "FILE", "Word vectors: word2vec or GloVe.", **_FILE)] = None
+    vectors: Annotated[Path | None, option("--vectors", "FILE", "Word vectors: word2vec or GloVe.", **FILE)] = None
     unlabelled: Annotated[
-        list[Path] | None, option("--unlabelled", "FILE", "More posts to train word vectors on; repeat it.", **_FILE)
+        list[Path] | None, option("--unlabelled", "FILE", "More posts to train word vectors on; repeat it.", **FILE)
     ] = None
     dimensions: Annotated[int | None, option("--dimensions", "N", "Of trained word vectors.", min=2, max=1000)] = None
     maps: Annotated[int | None, option("--maps", "N", "uknlp-cnn: filters of each width.", min=1, max=2000)] = None
     splits: Annotated[Splits | None, option("--splits", None, "uknlp-cnn: its members' 80/20 splits.")] = None
     flat: Annotated[bool, option("--flat", None, "char: read a phrase as characters alone, with no words.")] = False
     append_vectors: Annotated[bool, option("--append-vectors", None, "char: append word vectors.")] = False
-    phrases: Annotated[Path | None, option("--phrases", "FILE", "char: external training phrases.", **_FILE)] = None
+    phrases: Annotated[Path | None, option("--phrases", "FILE", "char: external training phrases.", **FILE)] = None
     phrase_encoder: Annotated[str | None, option("--phrase-encoder", "NAME", "default: the normalizer's BERT.")] = None
+    whole: Annotated[bool, option("--whole", None, "default: leave the encoders unpruned, as for a teacher.")] = False
     teachers: Annotated[
         list[Path] | None, option("--teacher", "DIR", "default: a bundle to learn from as well; repeat it.")
     ] = None

@@ -136,7 +136,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("kind", "sure", "way_out"), [("encoder", 1, -1), ("encoder", 0, 0), ("roberta", 1, -1)])
 @torch.no_grad()
 def test_the_int8_encoder_answers_as_torch_does_at_the_first_sure_exit(request, monkeypatch, kind, sure, way_out):
-    monkeypatch.setattr(export, "SURE", dict.fromkeys(export.SURE, sure))
+    monkeypatch.setattr(export, "SURE", [dict.fromkeys(export.SURE[0], sure)])
     folder, text = request.getfixturevalue(kind), "zoloft gave me nausea"
     torch.manual_seed(0)
     network = PostEncoder(folder).eval()

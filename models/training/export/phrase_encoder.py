@@ -1,18 +1,21 @@
 """The graph of the normalizer's encoder."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from torch.nn.functional import normalize
 
 from adrwatch.models.serving.voters import NEAREST, VECTOR
 from adrwatch.models.tasks import NORM
 from adrwatch.models.training.export.graph import Graph
+from adrwatch.models.training.export.spreads import measure_spreads
 from adrwatch.models.training.export.transformer import IDS, Transformer
 from adrwatch.models.training.networks.phrase_encoder import SHARPNESS, PhraseEncoder
 
 
-def export_phrase_encoder(network: PhraseEncoder) -> bytes:
+def export_phrase_encoder(network: PhraseEncoder, phrases: Sequence[str]) -> bytes:
     graph = Graph()
-    encoder = Transformer(graph, network.bert)
+    encoder = Transformer(graph, network.bert, measure_spreads(network.bert, network.tokenizer, phrases))
     vectors = graph.op("LpNormalization", encoder.mean(encoder.layers(encoder.embed("ids"))))
     cosines = graph.linear(vectors, normalize(network.terms))
     outputs = {

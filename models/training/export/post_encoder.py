@@ -14,7 +14,8 @@ from adrwatch.models.training.export.transformer import IDS, Transformer
 from adrwatch.models.training.networks.post_encoder import Exit, PostEncoder
 
 # A post leaves early when it is this sure to report no reaction, and of its likeliest class in the other tasks.
-SURE = {"adr": 0.95, "intake": 0.8, "mention": 0.95}
+# The second exit is nearly as good as the last, so it asks for less than the first.
+SURE = [{"adr": 0.95, "intake": 0.85, "mention": 0.95}, {"adr": 0.9, "intake": 0.6, "mention": 0.9}]
 
 
 def export_post_encoder(network: PostEncoder) -> list[bytes]:
@@ -25,7 +26,7 @@ def export_post_encoder(network: PostEncoder) -> list[bytes]:
         tokens = encoder.layers("earlier" if done else encoder.embed("ids"), range(done, way_out.depth))
         outputs = _answers(graph, way_out, tokens, encoder.mean(tokens))
         if way_out is not network.exits[-1]:
-            outputs |= {TOKENS: tokens, SETTLED: _settled(graph, outputs)}
+            outputs |= {TOKENS: tokens, SETTLED: _settled(graph, outputs, SURE[len(stages)])}
         inputs = {"earlier": (TensorProto.FLOAT, ("texts", "tokens", "width"))} if done else {"ids": IDS}
         stages.append(graph.serialize(inputs, outputs))
         done = way_out.depth
@@ -44,9 +45,9 @@ def _answers(graph: Graph, way_out: Exit, tokens: Value, means: Value) -> dict[s
     }
 
 
-def _settled(graph: Graph, answers: dict[str, Value]) -> Value:
+def _settled(graph: Graph, answers: dict[str, Value], sure: dict[str, float]) -> Value:
     def is_sure(task: str) -> Value:
         classes = graph.op("Gather", answers[task], np.array([NO]), axis=1) if task == "adr" else answers[task]
-        return graph.op("Greater", graph.op("ReduceMax", classes, axes=[1], keepdims=0), np.float32(SURE[task]))
+        return graph.op("Greater", graph.op("ReduceMax", classes, axes=[1], keepdims=0), np.float32(sure[task]))
 
-    return graph.op("Cast", reduce(partial(graph.op, "And"), map(is_sure, SURE)), to=TensorProto.FLOAT)
+    return graph.op("Cast", reduce(partial(graph.op, "And"), map(is_sure, sure)), to=TensorProto.FLOAT)

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Sequence
 
 import torch
 from tokenizers import Tokenizer
@@ -14,8 +15,8 @@ POSTS, JUMBLES = 150, 30
 LONGEST_JUMBLE = 100  # tokens
 
 
-def measure_spreads(model: PreTrainedModel, tokenizer: Tokenizer) -> dict[str, Spread]:
-    """By the layer's name."""
+def measure_spreads(model: PreTrainedModel, tokenizer: Tokenizer, typical: Sequence[str] = ()) -> dict[str, Spread]:
+    """By the layer's name. `typical` texts join the invented posts."""
     seen: dict[str, list[torch.Tensor]] = defaultdict(list)
 
     def note(layer: torch.nn.Linear, given: tuple[torch.Tensor]) -> None:
@@ -26,7 +27,7 @@ def measure_spreads(model: PreTrainedModel, tokenizer: Tokenizer) -> dict[str, S
     hooks = [layer.register_forward_pre_hook(note) for layer in names]
     model.train(False)
     with torch.no_grad():
-        for text in _sample(tokenizer):
+        for text in (*typical, *_sample(tokenizer)):
             model(torch.tensor([tokenizer.encode(text).ids], device=model.device))
     for hook in hooks:
         hook.remove()

@@ -34,10 +34,11 @@ class Transformer:
 
     def layers(self, tokens: Value, numbers: range | None = None) -> Value:
         """Each token's vector after these layers; by default after all."""
-        graph, heads = self._graph, self._config.num_attention_heads
+        graph, head_size = self._graph, self._config.hidden_size // self._config.num_attention_heads
         for layer in (f"encoder.layer.{n}" for n in numbers or range(self._config.num_hidden_layers)):
             projected = self._dense(tokens, *(f"{layer}.attention.self.{part}" for part in ("query", "key", "value")))
             parts = graph.ops("Split", 3, projected, axis=-1)
+            heads = len(self._weights[f"{layer}.attention.self.query.bias"]) // head_size  # some may be pruned
             attended = graph.op("MultiHeadAttention", *parts, num_heads=heads, domain=RUNTIME)
             mixed = self._dense(attended, f"{layer}.attention.output.dense")
             tokens = self._add_and_normalize(tokens, mixed, f"{layer}.attention.output")

@@ -1,7 +1,8 @@
 """A pretrained BERT-style encoder, with its tokenizer adapted to posts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from logging import ERROR
+from typing import ClassVar
 
 import torch
 from tokenizers import Encoding, Regex, Tokenizer, normalizers
@@ -44,6 +45,8 @@ def mean(tokens: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
 
 
 class Backbone(Network):
+    task_weights: ClassVar[Mapping[str, float]]  # in the loss
+
     def __init__(self, pretrained: str) -> None:
         super().__init__()
         self.tokenizer = load_tokenizer(pretrained)
@@ -52,6 +55,15 @@ class Backbone(Network):
         )
         self.width: int = self.bert.config.hidden_size
         self.tokenizer.enable_truncation(self.bert.config.max_position_embeddings - 2)  # RoBERTa skips two
+
+    @property
+    def depths(self) -> list[int]:
+        """The numbers of layers after which it answers."""
+        return [self.bert.config.num_hidden_layers]
+
+    def answer(self, depth: int, tokens: torch.Tensor, mask: torch.Tensor) -> dict[str, torch.Tensor]:
+        """Each task's logits, from the tokens' vectors at one of the `depths`."""
+        raise NotImplementedError
 
     def length(self, example: Example) -> int:
         return len(self.tokenizer.encode(example.text))

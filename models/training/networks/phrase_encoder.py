@@ -11,12 +11,15 @@ from torch.nn.functional import cross_entropy, normalize
 
 from adrwatch.models.tasks import NORM
 from adrwatch.models.training.corpus import Example
-from adrwatch.models.training.networks.backbone import Backbone
+from adrwatch.models.training.networks.backbone import Backbone, mean
 
 SHARPNESS = 20.0  # turns cosines into logits
+LOSS_WEIGHTS = {NORM: 1.0}
 
 
 class PhraseEncoder(Backbone):
+    task_weights = LOSS_WEIGHTS
+
     def __init__(self, pretrained: str, terms: int) -> None:
         super().__init__(pretrained)
         self.terms = torch.nn.Parameter(torch.zeros(terms, self.width))
@@ -49,6 +52,9 @@ class PhraseEncoder(Backbone):
 
     def logits(self, vectors: torch.Tensor) -> torch.Tensor:
         return SHARPNESS * vectors @ normalize(self.terms).T
+
+    def answer(self, depth: int, tokens: torch.Tensor, mask: torch.Tensor) -> dict[str, torch.Tensor]:
+        return {NORM: self.logits(normalize(mean(tokens, mask)))}
 
     def loss(self, batch: Sequence[Example]) -> torch.Tensor:
         return cross_entropy(self.logits(self(batch)), self.labels(batch))

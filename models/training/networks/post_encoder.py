@@ -34,6 +34,8 @@ class Exit(torch.nn.Module):
 class PostEncoder(Backbone):
     """Besides the last, it has exits at which a clear case can leave early."""
 
+    task_weights = LOSS_WEIGHTS
+
     def __init__(self, pretrained: str) -> None:
         super().__init__(pretrained)
         # The corpora hold few of the vocabulary's words, and moving those would part them from the rest.
@@ -41,6 +43,13 @@ class PostEncoder(Backbone):
         layers = self.bert.config.num_hidden_layers
         self.exits = [Exit(depth, self.width) for depth in sorted({layers // 4, layers // 2, layers} - {0})]
         self._registered = torch.nn.ModuleList(self.exits)
+
+    @property
+    def depths(self) -> list[int]:
+        return [way_out.depth for way_out in self.exits]
+
+    def answer(self, depth: int, tokens: torch.Tensor, mask: torch.Tensor) -> dict[str, torch.Tensor]:
+        return self.exits[self.depths.index(depth)].forward(tokens, mask)
 
     def loss(self, batch: Sequence[Example]) -> torch.Tensor:
         encodings, layers, mask = self.read_layers([example.text for example in batch])

@@ -1,0 +1,82 @@
+"""Pruning and distillation, on a tiny untrained encoder."""
+
+import random
+
+import numpy as np
+import pytest
+import torch
+
+from adrwatch.models.members.encoder import Encoder
+from adrwatch.models.training.corpus import Example
+from adrwatch.models.training.export import post_encoder as export
+from adrwatch.models.training.networks.post_encoder import PostEncoder
+from adrwatch.models.training.shrinking import shrink
+from adrwatch.models.training.shrinking.pruning import prune
+from adrwatch.models.training.shrinking.student import Student
+from tests.encoders import tiny_bert
+
+WORDS = ["sunny", "beach", "pizza", "football", "music", "garden", "weekend", "coffee", "gave", "me", "nausea"]
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    """Makes the same network each time."""
+    torch.set_num_threads(1)
+    folder = tiny_bert(tmp_path / "encoder", WORDS, layers=2)
+
+    def network():
+        torch.manual_seed(0)
+        return PostEncoder(folder).eval()
+
+    return network
+
+
+def batches(count, seed=0):
+    rng = random.Random(seed)
+    return [[Example(" ".join(rng.choices(WORDS, k=rng.randint(2, 9)))) for _ in range(16)] for _ in range(count)]
+
+
+def vectors(network):
+    with torch.no_grad():
+        return network.read([example.text for example in batches(1, seed=1)[0]])[2]
+
+
+def layer_weights(network):
+    return sum(weight.numel() for weight in network.bert.encoder.parameters() if weight.dim() == 2)
+
+
+def test_pruning_takes_the_units_that_are_idle_or_that_others_repeat(fresh):
+    network = fresh()
+    first = network.bert.encoder.layer[0]
+    with torch.no_grad():
+        first.output.dense.weight[:, 5:21] = 0
+        for part in first.intermediate.dense.parameters():
+            part[40:56] = part[24:40] * 1.001
+    before = vectors(network)
+    prune(network, 0.9, map(Student(network).wobble, batches(20)))
+    assert len(first.intermediate.dense.bias) == 32
+    assert (vectors(network) - before).norm() < 0.1 * before.std(0).norm() * len(before) ** 0.5
+
+
+def test_a_student_is_smaller_and_regains_much_of_what_was_cut(fresh, tmp_path):
+    whole, cut, taught = fresh(), fresh(), fresh()
+    shrink(cut, [(0.5, 1)], lambda: batches(40), 1e-9, tmp_path / "cut")
+    shrink(taught, [(0.5, 4)], lambda: batches(40), 3e-3, tmp_path / "taught")
+    assert layer_weights(taught) <= 0.55 * layer_weights(whole)
+    assert (vectors(taught) - vectors(whole)).norm() < 0.8 * (vectors(cut) - vectors(whole)).norm()
+
+
+def test_a_finished_run_is_reloaded_and_its_graph_answers_as_it_does(fresh, tmp_path, monkeypatch):
+    first, again = fresh(), fresh()
+    shrink(first, [(0.7, 1), (0.4, 1)], lambda: batches(10), 3e-3, tmp_path)
+    shrink(again, [(0.7, 1), (0.4, 1)], lambda: [[None]] * 10, 3e-3, tmp_path)  # any use of a batch would fail
+    assert torch.equal(vectors(again), vectors(first))
+    assert min(len(layer.attention.self.query.bias) for layer in again.bert.encoder.layer) == 16  # one head of two
+
+    monkeypatch.setattr(export, "SURE", [dict.fromkeys(export.SURE[0], 1)])
+    graph, *later = export.export_post_encoder(again)
+    [served] = Encoder(again.tokenizer, graph, later=later).predict(["coffee gave me nausea"])
+    _, layers, mask = again.read_layers(["coffee gave me nausea"])
+    expected = again.answer(2, layers[2], mask)["reaction"][0].softmax(-1).detach().numpy()
+    assert np.ptp(expected) > 0.2
+    np.testing.assert_allclose(served.probabilities["reaction"], expected, atol=0.04)
