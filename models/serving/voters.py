@@ -13,7 +13,7 @@ from adrwatch.models.tasks import NO_TERM, NORM
 VECTOR, NEAREST = "vector", "nearest"
 PRECEDENTS = "precedents.npz"  # the `vectors` and `classes` of reactions that were coded with their posts in view
 
-SURE = 0.9  # the others could hardly overturn a term with this probability, so they are not asked
+SURE = 0.6  # the others could hardly overturn a term with this probability, so they are not asked
 _REACH = 15.0  # a precedent's vote falls by this much in logarithm for each unit of cosine
 _OWN_VOTE = 1.1  # the members' vote; a precedent with the same words has 1, so it cannot overturn a sure answer alone
 
