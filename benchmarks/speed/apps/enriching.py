@@ -1,4 +1,4 @@
-"""What the peers do with a tweet: our gate on each, and our stages on those that pass."""
+"""What the peers do with a tweet: our gate, on each or on a batch, and our stages on those that pass."""
 
 import orjson
 
@@ -36,6 +36,10 @@ class Enricher:
 
     def passes(self, tweet):
         return tweet["lang"] == "en" and self._gate(unescape(tweet["text"]))
+
+    def passing(self, tweets):
+        english = [tweet for tweet in tweets if tweet["lang"] == "en"]
+        return [english[place] for place in self._gate.passing([unescape(tweet["text"]) for tweet in english])]
 
     def records(self, tweets):
         found = preprocess([*map(orjson.dumps, tweets)], "replay", self._models, self._pseudonyms, count_traffic=False)

@@ -1,32 +1,41 @@
-"""A Quix Streams application, tuned: one topic to the next, with a batching sink so that the networks get batches."""
+"""A Quix Streams application, tuned: one topic to the next, with a batching sink for the gate and the networks."""
 
+import gc
 import os
 import sys
 
 import msgspec
 from quixstreams import Application
-from quixstreams.sinks import BatchingSink
+from quixstreams.sinks import BaseSink
 
 from benchmarks.speed.apps.enriching import Enricher
 from benchmarks.speed.figures import Stopwatch
+
+GATED_AT_ONCE = 300
 
 networks, posts, raw, *scanned = sys.argv[1:]
 posts, prefix = int(posts), os.environ["ADRWATCH_TOPIC_PREFIX"]
 enricher, seen, stopwatch = Enricher(networks, *scanned), 0, None
 
 
-class Enriched(BatchingSink):
-    """Flushed before each commit, every five seconds. It takes all partitions' tweets together."""
+class Enriched(BaseSink):
+    """Gates a few hundred tweets at a time, and runs the networks before each commit, every five seconds."""
 
     def __init__(self, producer):
         super().__init__()
-        self._producer, self._tweets = producer, []
+        self._producer, self._arrived, self._tweets = producer, [], []
 
-    def write(self, batch):
-        self._tweets += [item.value for item in batch]
+    def add(self, value, *_, **__):
+        self._arrived.append(value)
+        if len(self._arrived) == GATED_AT_ONCE:
+            self._gate()
+
+    def _gate(self):
+        self._tweets += enricher.passing(self._arrived)
+        self._arrived.clear()
 
     def flush(self):
-        super().flush()
+        self._gate()
         for record in enricher.records(self._tweets):
             self._producer.produce(f"{prefix}.enriched", msgspec.json.encode(record), record.key)
         self._tweets.clear()
@@ -55,5 +64,7 @@ app = Application(
     on_message_processed=count,
     loglevel="WARNING",
 )
-app.dataframe(app.topic(raw, value_deserializer="json")).filter(enricher.passes).sink(Enriched(app.get_producer()))
+app.dataframe(app.topic(raw, value_deserializer="json")).sink(Enriched(app.get_producer()))
+gc.freeze()  # these two spare the collector most of its work, as in our worker
+gc.set_threshold(20_000)
 app.run()
