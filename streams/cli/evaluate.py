@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from adrwatch.streams.cli.endings import check_ending
 from adrwatch.streams.cli.model_options import AddSystems, ModelOptions
 from adrwatch.streams.cli.options import TextColumn, option
 from adrwatch.streams.cli.train_options import Data, LabelColumn, Task
@@ -49,6 +50,7 @@ def evaluate(
     rows, _ = read_labelled(data, task.value, Columns(text_column, label_column))
     if errors:
         check_output(errors, [data, *ModelOptions(bundle=folder, add_systems=add_systems).files()])
+        check_ending(errors, ".jsonl")
     with open_output(errors) if errors else nullcontext() as wrong_rows, progress_bar(len(rows)) as show:
         for start in range(0, len(rows), _AT_ONCE):
             show(start, "scoring")

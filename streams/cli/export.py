@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+from adrwatch.streams.cli.endings import check_ending
 from adrwatch.streams.cli.options import option
 from adrwatch.streams.cli.store_options import DrugFilter, FirstDay, LastDay, ReactionFilter, StorePath, store_files
 
@@ -24,6 +25,7 @@ def export(
     from adrwatch.streams.store import Snapshot
 
     check_output(output, store_files(store))
+    check_ending(output, ".csv")
     with Snapshot(store) as snapshot:
         selection = Selection.of(snapshot, drugs, reactions, since, until)
         with open_output(output) as file, io.TextIOWrapper(file, "utf-8", newline="") as table:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from adrwatch.schemas.errors import UserError
 from adrwatch.streams.cli.groups import option_group
 from adrwatch.streams.cli.options import option
 
@@ -20,7 +21,7 @@ class ModelOptions:
     """Each is the parameter of `Models` that has its name."""
 
     bundle: Annotated[Path | None, option("--bundle", "DIR", "A model bundle in place of the default one.")] = None
-    drugs: Annotated[Path | None, option("--drugs", "FILE", "Your own drug names, which always pass the gate.")] = None
+    drugs: Annotated[Path | None, option("--drugs", "FILE", "A list of more drug names, which pass the gate.")] = None
     meddra: Annotated[Path | None, option("--meddra", "DIR", "Code to the terms of your MedDRA ASCII release.")] = None
     add_systems: AddSystems = None
     use_systems: Annotated[
@@ -37,6 +38,8 @@ class ModelOptions:
     def models(self) -> "Models":
         from adrwatch.models import Models
 
+        if self.drugs and not self.drugs.exists():
+            raise UserError(f"{self.drugs}: no such file; --drugs takes a list, and `report --drug` selects one drug")
         return Models(**vars(self))
 
     def files(self) -> list[Path]:

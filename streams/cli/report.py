@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+from adrwatch.streams.cli.endings import check_ending
 from adrwatch.streams.cli.options import option
 from adrwatch.streams.cli.store_options import (
     DrugFilter,
@@ -35,6 +36,7 @@ def report(
     from adrwatch.streams.store import Snapshot
 
     check_output(output, [*store_files(store), serious])
+    check_ending(output, ".html")
     serious_terms = read_serious(serious)
     with Snapshot(store) as snapshot:
         content = gather(snapshot, Selection.of(snapshot, drugs, reactions, since, until), serious_terms, title)

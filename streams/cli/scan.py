@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from adrwatch.schemas.errors import UserError
+from adrwatch.streams.cli.endings import check_ending
 from adrwatch.streams.cli.model_options import ModelOptions, with_models
 from adrwatch.streams.cli.options import AggregateOnly, Files, KeepAll, Secret, option
 from adrwatch.streams.cli.read_options import with_layout
@@ -51,6 +52,7 @@ def scan(
     if store:
         refuse_overwriting(store, inputs)
     check_output(output, [*inputs, *store_files(store)])
+    check_ending(output, ".jsonl", ", or fill a store with --store, for `export` and `report`")
     scanner = Scanner(models, Pseudonyms(secret), keep_all, aggregate_only, count_traffic=bool(store))
     sys.setswitchinterval(0.0002)  # a thread back from inference would wait 5 ms for the interpreter, each time
     run_scan(scanner, files, layout, output, store, threads)

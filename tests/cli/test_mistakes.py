@@ -60,6 +60,7 @@ def test_a_missing_path_or_one_of_the_wrong_kind_is_named(run, name):
         ("scan", "Missing argument 'FILE'"),
         ("scan missing.jsonl", "missing.jsonl: no such file"),
         ("scan dumps --store -", "name a file"),
+        ("scan dumps --drugs zoloft", "`report --drug` selects one drug"),
         ("replay missing.jsonl", "missing.jsonl: no such file"),
         ("replay dumps --since yesterday", "write 2024-03-01"),
         ("replay dumps --partitions 99999999999", "--partitions"),

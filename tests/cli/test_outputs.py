@@ -62,6 +62,23 @@ def test_a_new_output_is_private_and_an_earlier_one_keeps_its_links_and_permissi
     assert link.is_symlink() and b"earlier results" not in earlier.read_bytes() and not list(Path().glob("*.partial"))
 
 
+@pytest.mark.parametrize(("name", "flag"), WRITTEN)
+def test_an_output_whose_name_promises_another_format_is_refused(run, name, flag):
+    before = files()
+    for output in ("new.XLSX", "new.db", "new.html" if name == "export" else "new.csv"):
+        assert "end its name in" in run(*example(name), flag, output).stderr
+    assert "would not be compressed" in run(*example(name), flag, "new.jsonl.gz").stderr
+    assert files() == before
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+def test_standard_output_is_appended_to_under_any_of_its_names(run, name):
+    (log := Path("all.csv")).write_bytes(b"earlier results\n")
+    with log.open("ab") as appending:
+        subprocess.run([COMMAND, "export", "--store", "posts.db", "-o", name], stdout=appending, timeout=120)
+    assert log.read_bytes() == b"earlier results\n" + run("export", "--store", "posts.db").stdout.encode()
+
+
 def test_a_scan_that_fails_late_keeps_the_earlier_output_and_its_own(run):
     Path("records.jsonl").write_text("earlier results")
     Path("empty.jsonl").touch()
@@ -77,7 +94,7 @@ def test_ctrl_c_keeps_the_earlier_output(run, monkeypatch):
 
     monkeypatch.setattr("adrwatch.streams.report.spreadsheet.write_csv", interrupted)
     before = files()
-    done = run("export", "--store", "posts.db", "-o", "records.jsonl")
+    done = run("export", "--store", "posts.db", "-o", "test.csv")
     assert (done.returncode, done.stderr, files()) == (130, "", before)
 
 
