@@ -53,7 +53,8 @@ def _identity(file: Path | int) -> object:
 
 def open_output(path: Path) -> AbstractContextManager[BinaryIO]:
     """A new file is for its owner alone, since it holds posts."""
-    if path == STANDARD:
+    # Opened again as /dev/stdout, a file that the shell appends to would lose what it holds.
+    if path == STANDARD or (path.is_file() and _identity(path) == _identity(1)):
         return open(sys.stdout.fileno(), "wb", closefd=False)
     if path.is_file() and path.stat().st_size:
         return _replacing(path)
