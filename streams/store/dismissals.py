@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from adrwatch.schemas import Record
 from adrwatch.streams.store.database import decode_record
 from adrwatch.streams.store.versions import Version
 
@@ -17,8 +18,14 @@ def dismiss(db: sqlite3.Connection, version: Version, digest: int, now: int) -> 
     if is_dismissed(db, version, digest):
         return
     db.execute("REPLACE INTO dismissed VALUES (?, ?, ?, ?)", (digest, *version, now))
-    stored = db.execute(
-        "SELECT id, json FROM posts JOIN records ON post = id WHERE digest = ?1 OR root = ?1", (digest,)
-    )
-    superseded = [(post,) for post, json in stored if version.supersedes(Version.of(decode_record(json)))]
-    db.executemany("DELETE FROM posts WHERE id = ?", superseded)
+    query = "SELECT digest, json FROM posts JOIN records ON post = id WHERE digest = ?1 OR root = ?1"
+    for stored, json in db.execute(query, (digest,)).fetchall():
+        if version.supersedes(Version.of(record := decode_record(json))):
+            discard(db, record, stored, now)
+
+
+def discard(db: sqlite3.Connection, record: Record, digest: int, now: int) -> None:
+    """Remove a superseded record. An edit with an id of its own takes along the reposts that name that id."""
+    db.execute("DELETE FROM posts WHERE digest = ?", (digest,))
+    if record.edit_of:
+        dismiss(db, Version.of(record), digest, now)

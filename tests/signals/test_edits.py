@@ -79,6 +79,21 @@ def test_only_a_posts_last_text_counts_in_any_order(
         assert (len(shelf.records()), shelf.reports()) == (posts, reports)
 
 
+@pytest.mark.parametrize(("last", "posts"), [(MENTION, 1), (OTHER, 0)])
+@pytest.mark.parametrize(("way", "aggregate_only"), [(by_scan, False), (by_worker, True)])
+def test_a_retweet_of_an_edit_leaves_with_that_edit_in_any_order(tmp_path, models, way, aggregate_only, last, posts):
+    edit = x(1, REPORT)
+    original = {"type": "retweeted", "id": edit["data"]["id"]}
+    retweet = {"data": {"id": str(int(original["id"]) + 1), "text": REPORT, "referenced_tweets": [original]}}
+    batches = [way(models, json.dumps(payload).encode(), aggregate_only) for payload in (edit, retweet, x(2, last))]
+    assert batches[1]["records"][0].repost_of == batches[0]["records"][0].key
+    for number, order in enumerate(permutations(batches)):
+        with (shelf := Shelf(tmp_path / f"{number}.db")).open() as store:
+            for batch in order:
+                store.write(**batch)
+        assert (len(shelf.records()), shelf.reports()) == (posts, 0)
+
+
 @pytest.mark.parametrize(("text", "whole"), [(REPORT, {"raw", "candidates", "adr"}), (OTHER, {"raw"})])
 def test_in_aggregate_only_mode_only_the_stages_own_topics_hold_an_edits_text_id_or_time(models, text, whole):
     payload = mastodon(1, text)
