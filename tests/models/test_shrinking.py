@@ -66,6 +66,16 @@ def test_a_student_is_smaller_and_regains_much_of_what_was_cut(fresh, tmp_path):
     assert (vectors(taught) - vectors(whole)).norm() < 0.8 * (vectors(cut) - vectors(whole)).norm()
 
 
+@pytest.mark.parametrize("unwritten", [["0.4.pt"], ["0.4.pt", "0.4.safetensors"]])
+def test_a_run_that_is_stopped_in_a_later_round_ends_as_an_unbroken_one(fresh, tmp_path, unwritten):
+    unbroken, rounds = fresh(), [(0.7, 1), (0.4, 1)]
+    shrink(unbroken, rounds, lambda: batches(4), 3e-3, tmp_path)
+    for name in unwritten:
+        (tmp_path / name).unlink()
+    shrink(resumed := fresh(), rounds, lambda: batches(4), 3e-3, tmp_path)
+    assert torch.allclose(vectors(resumed), vectors(unbroken), atol=1e-5)
+
+
 def test_a_finished_run_is_reloaded_and_its_graph_answers_as_it_does(fresh, tmp_path, monkeypatch):
     first, again = fresh(), fresh()
     shrink(first, [(0.7, 1), (0.4, 1)], lambda: batches(10), 3e-3, tmp_path)

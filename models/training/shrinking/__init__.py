@@ -36,6 +36,7 @@ def shrink(
 
 def _cut(student: Student, share: float, batches: Batches, saved: Path) -> None:
     def pruned() -> bytes:
+        torch.manual_seed(0)  # a resumed run has skipped the steps that moved it
         prune(student.network, share, (student.wobble(batch) for batch in batches))
         return save(student.network.bert.encoder.state_dict())
 
