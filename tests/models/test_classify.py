@@ -52,7 +52,7 @@ def test_each_reaction_goes_to_the_drug_that_is_blamed(models, text, expected):
     [
         ("sertraline gave me a splitting headache and I can't sleep", ["splitting headache", "can't sleep"]),
         ("lyrica gave me a rash and I can't stop crying", ["rash", "can't stop crying"]),
-        ("Paxlovid left a horrible metallic taste in my mouth", ["metallic taste in my mouth"]),
+        ("Paxlovid left a horrible metallic taste in my mouth", ["horrible metallic taste in my mouth"]),
     ],
 )
 def test_a_faint_reaction_is_not_cut_into_scraps(models, text, expected):

@@ -19,7 +19,7 @@ SURE = [{"adr": 0.95, "intake": 0.85, "mention": 0.95}, {"adr": 0.9, "intake": 0
 
 
 def export_post_encoder(network: PostEncoder) -> list[bytes]:
-    stages, done, spreads = [], 0, measure_spreads(network.bert, network.tokenizer)
+    stages, done, spreads = list[bytes](), 0, measure_spreads(network.bert, network.tokenizer)
     for way_out in network.exits:
         graph = Graph()
         encoder = Transformer(graph, network.bert, spreads)
