@@ -16,8 +16,8 @@ from adrwatch.streams.stages.normalize import normalize
 from adrwatch.streams.stages.preprocess import Preprocessed, preprocess
 from adrwatch.streams.threads import map_ahead, usable_cores
 
-_CANDIDATES = 32  # at once: fewer cost the networks more each, and more leave a core idle at the end
-_CHUNKS = 8  # held back to gather them
+_CANDIDATES = 128  # at once: fewer cost the networks more each, and more leave a core idle at the end
+_CHUNKS = 32  # held back to gather them
 
 
 @dataclass(frozen=True)
