@@ -12,7 +12,8 @@ from adrwatch.streams.kafka.backlog import backlogs, catch_up
 from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.kafka.replay.bookmark import Bookmark
 from adrwatch.streams.kafka.replay.pace import Pace
-from adrwatch.streams.kafka.replay.sender import Sender, publishing
+from adrwatch.streams.kafka.replay.publishing import publishing
+from adrwatch.streams.kafka.replay.sender import Sender
 from adrwatch.streams.kafka.topics import RAW, prepare_topics
 from adrwatch.streams.progress import progress_bar
 from adrwatch.streams.readers import Problem, ReadOptions

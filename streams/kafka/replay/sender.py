@@ -1,51 +1,22 @@
 """Sends files to the raw topic, moving the bookmark on as the broker confirms."""
 
-import asyncio
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-import uvloop
-
-from adrwatch.schemas.errors import UserError
-from adrwatch.streams.kafka.cluster import Cluster
 from adrwatch.streams.kafka.headers import AGGREGATE_ONLY, REPLAY
-from adrwatch.streams.kafka.publisher import Outgoing, Publisher
+from adrwatch.streams.kafka.publisher import Outgoing
 from adrwatch.streams.kafka.replay.bookmark import Bookmark, Place
 from adrwatch.streams.kafka.replay.pace import Pace
+from adrwatch.streams.kafka.replay.publishing import Confirm, Publish
 from adrwatch.streams.kafka.topics import RAW
 from adrwatch.streams.mark import is_marked
 from adrwatch.streams.readers import Chunk, Problem, ReadOptions, Refusal, input_size, parse, read, split
 from adrwatch.streams.threads import usable_cores
 
-_PATIENCE = 30  # seconds without a confirmation
 _SHORTEST_PAUSE = 0.02
-
-Publish = Callable[[list[Outgoing]], list[Outgoing]]
-
-
-@contextmanager
-def publishing(cluster: Cluster) -> Iterator[Publish]:
-    """The publisher for code that blocks on files and pipes, and that gives up on a silent broker."""
-
-    def publish(messages: list[Outgoing]) -> list[Outgoing]:
-        try:
-            return runner.run(asyncio.wait_for(publisher.publish(messages), _PATIENCE))
-        except TimeoutError:
-            raise UserError(f"Kafka at {cluster.broker} has confirmed nothing for {_PATIENCE} s: check it.") from None
-
-    async def start() -> Publisher:
-        return await stack.enter_async_context(Publisher(cluster))
-
-    with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
-        stack = AsyncExitStack()
-        try:
-            publisher = runner.run(start())
-            yield publish
-        finally:
-            runner.run(stack.aclose())
 
 
 @dataclass(kw_only=True)
@@ -67,6 +38,7 @@ class Sender:
 
     _pending: list[Outgoing] = field(default_factory=list)
     _lines: list[int] = field(default_factory=list)  # of the pending messages
+    _unconfirmed: Callable[[], None] | None = None  # waits for the batch that is under way
     _position: int = 0
     _started: float | None = None
 
@@ -74,14 +46,17 @@ class Sender:
         first, skip = self.place.file, self.place.payload
         self._position = input_size(files[:first]) or 0
         for index, file in enumerate(files[first:], first):
-            before, count = self._position, 0
+            before, count, size = self._position, 0, input_size([file])
             for chunk in read([file], options, usable_cores()):
                 if isinstance(chunk, Chunk):
                     self._send_chunk(chunk, index, count, skip, before + chunk.position)
                     count += len(chunk.payloads)
+                    if size is None:  # a file's next chunk is read while the broker works, but a pipe may fall silent
+                        self._settle()
                 elif count >= skip:
                     self.on_problem(chunk)
-            self._position, skip = before + (input_size([file]) or 0), 0
+            self._settle()
+            self._position, skip = before + (size or 0), 0
 
     def _send_chunk(self, chunk: Chunk, file: int, count: int, skip: int, end: int) -> None:
         """`count` payloads of the file come before this chunk, and its first `skip` have been sent before."""
@@ -98,6 +73,7 @@ class Sender:
                 due = self._started + self.pace.due(message, time.monotonic() - self._started)
                 if due - time.monotonic() > _SHORTEST_PAUSE:
                     self._flush(chunk.name, file, count + at)
+                    self._settle()
                     self.on_progress(self._position + (end - self._position) * at // size)
                     self.on_pause(pause := max(0, due - time.monotonic()))
                     time.sleep(pause)
@@ -116,13 +92,23 @@ class Sender:
         return not refusals or len(refusals) < len(items)
 
     def _flush(self, name: str, file: int, payload: int) -> None:
-        if not self._pending:
-            return
-        too_large = self.publish(self._pending)
+        if self._pending:
+            self._settle()
+            batch, lines, self._pending, self._lines = self._pending, self._lines, [], []
+            self._unconfirmed = partial(self._record, self.publish(batch), batch, lines, name, file, payload)
+
+    def _settle(self) -> None:
+        if self._unconfirmed:
+            self._unconfirmed()
+            self._unconfirmed = None
+
+    def _record(
+        self, confirm: Confirm, batch: list[Outgoing], lines: list[int], name: str, file: int, payload: int
+    ) -> None:
+        too_large = confirm()
         for message in too_large:
-            line = self._lines[self._pending.index(message)]
-            self.on_problem(Problem(name, line, "no_room", "Kafka refused it as too large"))
-        confirmed = len(self._pending) - len(too_large)
+            self.on_problem(Problem(name, lines[batch.index(message)], "no_room", "Kafka refused it as too large"))
+        confirmed = len(batch) - len(too_large)
         self.sent += confirmed
         self.place = Place(
             file=file,
@@ -131,4 +117,3 @@ class Sender:
             topic_size=self.place.topic_size + confirmed,
         )
         self.bookmark.save(self.place)
-        self._pending, self._lines = [], []
