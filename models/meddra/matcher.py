@@ -10,9 +10,10 @@ from adrwatch.models.members import Probabilities
 from adrwatch.models.tasks import NO_TERM
 from adrwatch.schemas import Term
 
-# A name's odds against all of the bundle's terms. These were chosen with terms left out of training.
-_EVEN_AT, _STEEPNESS = 0.76, 25.0  # the cosine with the name at which they are even, and their rise in logarithm
+# A name's odds against the bundle's doubt of its best term. These were chosen with terms left out of training.
+_EVEN_AT, _STEEPNESS = 0.71, 25.0  # the cosine with the name at which they are even, and their rise in logarithm
 _USUAL_FIT, _FIT_STEEPNESS = 0.68, 15.0  # they fall as the phrase gets nearer than this to a term of the bundle
+_LEAST_DOUBT = 1e-3
 _EXACT = 1e4  # the odds of a term whose name is the phrase itself, against all others
 
 
@@ -51,7 +52,8 @@ class Matcher:
         # A term that the release lacks counts as none, and its nearness holds no name back.
         lacked = odds[NO_TERM] - scores[NO_TERM]
         fit = (1 - lacked) * (nearest - _USUAL_FIT)
-        odds[1:] += np.exp(_STEEPNESS * (cosines - _EVEN_AT) - _FIT_STEEPNESS * fit)
+        doubt = _LEAST_DOUBT + 1 - odds[1:].max()  # or "weight gain" would go to the nearest name, "Weight gain poor"
+        odds[1:] += doubt * np.exp(_STEEPNESS * (cosines - _EVEN_AT) - _FIT_STEEPNESS * fit)
         if named := self._of_name.get(_key(phrase)):
             odds[named] += _EXACT * odds.sum()
         return np.asarray(odds / odds.sum(), np.float32)

@@ -77,3 +77,10 @@ def test_a_reaction_in_a_post_is_coded_as_people_do_who_see_the_post(models):
     alone, in_posts = ([term.name for term in models.normalize(phrases, in_posts=flag)] for flag in (False, True))
     assert alone == ["Drug ineffective", "Myocardial infarction", "Coma", "Headache"]
     assert in_posts == ["Tachyphylaxis", *alone[1:]]
+
+
+def test_a_name_with_the_same_words_does_not_overturn_a_sure_term(release, tmp_path):
+    names = ["Weight increased", "Weight gain poor", "Tremor", "Shaky voice"]
+    terms = [f"9000002{n}${name}$${PREGNANCY}$$$$$$$$" for n, name in enumerate(names)]
+    models = Models(meddra=write_release(tmp_path, pt=terms, llt=["90000030$Shakes$90000022$$$$$$$Y$$"]))
+    assert [term.name for term in models.normalize(["weight gain", "shaky"])] == ["Weight increased", "Tremor"]
