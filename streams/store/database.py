@@ -43,9 +43,9 @@ CREATE TABLE traffic (
 CREATE TABLE removed (digest INTEGER PRIMARY KEY);
 CREATE TABLE awaited (id INTEGER PRIMARY KEY, digest INTEGER NOT NULL UNIQUE);
 
--- The latest version of each post that was edited or proved irrelevant.
+-- The latest version of each post that was edited or proved irrelevant. An edit with its own id has a root.
 CREATE TABLE dismissed (
-    digest INTEGER PRIMARY KEY, edited_at REAL NOT NULL, model TEXT NOT NULL, stored_at INTEGER NOT NULL
+    digest INTEGER PRIMARY KEY, root INTEGER, edited_at REAL NOT NULL, model TEXT NOT NULL, stored_at INTEGER NOT NULL
 );
 
 -- How far the signals agent has read.

@@ -20,7 +20,8 @@ def is_deleted(db: sqlite3.Connection, digest: int, root: int | None, author: in
 def delete(db: sqlite3.Connection, digests: Iterable[int]) -> None:
     """Act on a stream's deletions, most of which are for posts that the store will never see."""
     for digest in digests:
-        if db.execute("SELECT 1 FROM posts WHERE digest = ?1 OR root = ?1 OR author = ?1", (digest,)).fetchone():
+        stored = db.execute("SELECT 1 FROM posts WHERE digest = ?1 OR root = ?1 OR author = ?1", (digest,)).fetchone()
+        if stored or _first_versions(db, digest):
             remove(db, digest)
         else:
             db.execute("INSERT OR IGNORE INTO awaited (digest) VALUES (?)", (digest,))
@@ -29,7 +30,7 @@ def delete(db: sqlite3.Connection, digests: Iterable[int]) -> None:
 
 def remove(db: sqlite3.Connection, digest: int) -> int:
     """Remove a post or an author's posts for good, with their other versions and reposts. Returns how many went."""
-    pending, count = [digest], 0
+    pending, count = [digest, *_first_versions(db, digest)], 0
     while pending:
         digest = pending.pop()
         db.execute("INSERT OR IGNORE INTO removed VALUES (?)", (digest,))
@@ -40,3 +41,8 @@ def remove(db: sqlite3.Connection, digest: int) -> int:
         pending += [post for post, _, _ in gone]
         pending += [first_version for _, first_version, repost in gone if first_version and not repost]
     return count
+
+
+def _first_versions(db: sqlite3.Connection, digest: int) -> list[int]:
+    """The post that a superseded edit belongs to, if this is one."""
+    return [root for (root,) in db.execute("SELECT root FROM dismissed WHERE digest = ? AND root NOTNULL", (digest,))]

@@ -122,7 +122,7 @@ class Store:
             deletions.remove(self._db, root if root and not record.repost_of else digest)
             return
         if dismissals.is_dismissed(self._db, Version.of(record), digest, root):
-            dismissals.discard(self._db, record, digest, now)
+            dismissals.discard(self._db, record, digest, root, now)
             return
         words = record.wording or ((plain := wording(record.text)) and self._keyed(plain))
         repost, live = bool(record.repost_of), record.origin == "live"

@@ -111,3 +111,15 @@ def test_a_repost_of_a_withdrawn_text_does_not_keep_its_report(shelf, models):
         assert shelf.reports() == 1
         store.write(**by_scan(models, json.dumps(x(1, OTHER)).encode(), False))
     assert shelf.records() == []
+
+
+@pytest.mark.parametrize("deleted", range(3))
+def test_deleting_any_version_of_an_edited_tweet_removes_it_in_any_order(tmp_path, models, deleted):
+    versions = [x(n, REPORT) for n in range(3)]
+    batches = [by_scan(models, json.dumps(version).encode(), False) for version in versions]
+    batches.append({"deleted": [f"twitter:{versions[deleted]['data']['id']}"]})
+    for number, order in enumerate(permutations(batches)):
+        with (shelf := Shelf(tmp_path / f"{number}.db")).open() as store:
+            for batch in order:
+                store.write(**batch)
+        assert shelf.records() == []
