@@ -88,7 +88,7 @@ def main():
     parser.add_argument("--posts", type=int, default=20_000)
     large = parser.parse_args().posts
     tweets = list(stream(large + large // 10, medical_share=0))
-    list(scan_posts([ADR, *tweets], secret=SECRET))  # loads the models, and shows the gate every word
+    list(scan_posts([ADR, *tweets], secret=SECRET))  # loads the models
     print(f"| CPU µs a post | {large // 10:,} posts | {large:,} posts |\n|---|---|---|")
     for name, measure in PATHS.items():
         print(f"| {name} | {measure(tweets[large:]):,.0f} | {measure(tweets[:large]):,.0f} |", flush=True)
