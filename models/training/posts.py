@@ -50,6 +50,7 @@ class Posts:
 
         general, self.timelines = without_medicines("general.unlabelled"), without_medicines("timelines.unlabelled")
         self.everyday = general + self.timelines
+        self._scarce = self.noticed + written_posts("hard_posts.txt")
         used = Counter(name_key(post.text[slice(*span)]) for post in self._drug_posts() for span in post.spans["drug"])
         self._names = [name for name, entry in lexicon.entries.items() if entry.kind == "common"]
         self._names += [name for name in self._names for _ in range(round(4 * used[name] ** 0.5))]
@@ -88,15 +89,13 @@ class Posts:
 
     def finish(self, adr_doubt: Sequence[float], near_misses: Sequence[Example], rng: random.Random) -> list[Example]:
         """A short last epoch, rich in what a firehose sends past the gate, and in the hardest written posts."""
-        scarce = self.noticed + written_posts("hard_posts.txt")
-        return [*self.epoch(adr_doubt, near_misses, rng)[::3], *near_misses, *scarce * 2]
+        return [*self.epoch(adr_doubt, near_misses, rng)[::3], *near_misses, *self._scarce * 2]
 
     def lessons(self, adr_doubt: Sequence[float], near_misses: Sequence[Example], rng: random.Random) -> list[Example]:
         """An epoch for a student: more of the plain cases, to settle early, and of what `finish` dwells on."""
-        scarce = [*self.noticed, *written_posts("hard_posts.txt")]
-        swapped = [self._swap_drugs(post, rng) for post in scarce]
+        swapped = [self._swap_drugs(post, rng) for post in self._scarce]
         plain = rng.sample(self.adr, len(self.adr) // 8)
-        return [*self.epoch(adr_doubt, near_misses, rng), *plain, *near_misses, *near_misses, *scarce, *swapped]
+        return [*self.epoch(adr_doubt, near_misses, rng), *plain, *near_misses, *near_misses, *self._scarce, *swapped]
 
     def _drug_posts(self) -> Iterable[Example]:
         return (post for post in (*self.adr, *self.intake, *self.mention) if "drug" in post.spans)

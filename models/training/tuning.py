@@ -72,6 +72,6 @@ def fit_scaling(probabilities: Probabilities, classes: NDArray[np.int64]) -> Sca
 
 def _score(models: Models, rows: Sequence[Labelled], pick: Callable[[Reading], Any], first_label: int = 0) -> Scored:
     classes = np.array([row.label - first_label for row in rows])
-    passed = [n for n, row in enumerate(rows) if models.gate(row.text)]
+    passed = models.gate.passing([row.text for row in rows])
     readings = models.read([rows[n].text for n in passed])
     return Scored(np.array(list(map(pick, readings)), np.float32), classes[passed], np.bincount(classes))

@@ -23,15 +23,14 @@ def shrink(
     network: Backbone, rounds: Sequence[tuple[float, float]], epoch: Callable[[], Batches], rate: float, work: Path
 ) -> None:
     """Each round gives the share of the layers' work that is to remain, and the epochs in which to recover."""
-    student, batches = Student(network), Batches()
+    student = Student(network)
     for share, epochs in rounds:
-        batches += epoch()
+        batches = epoch()
         wanted = max(round(epochs * len(batches)), 1)
         while len(batches) < wanted:
             batches += epoch()
         _cut(student, share, batches[:MEASURED_BATCHES], work / f"{share}.safetensors")
         fit(student, batches[:wanted], network.optimizer(rate, HEAD_RATE), work / f"{share}.pt")
-        batches.clear()
 
 
 def _cut(student: Student, share: float, batches: Batches, saved: Path) -> None:
