@@ -1,6 +1,6 @@
 """The cheap, high-recall test of "may mention a medicine" that every post goes through."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise, repeat
 
@@ -8,9 +8,10 @@ import numpy as np
 
 from adrwatch.models.drugs.lexicon import Lexicon
 from adrwatch.models.serving.gate_prefilter import GatePrefilter
-from adrwatch.models.text import words
+from adrwatch.models.text import WORD, words
 
 WINDOW = 24  # words. The weights are made for tweets, and those of a whole essay on any subject would add up.
+_LEAD_IN = 6  # words before an excerpt's first weighted one
 _WORTH_PREFILTERING = 16  # texts
 _AT_ONCE = 2**17  # characters in the prefilter
 
@@ -38,12 +39,23 @@ class Gate:
         """Build now what `passing` would build on its first large batch."""
         self._prefilter([])
 
+    def excerpt(self, text: str) -> str | None:
+        """If the text passes by its weights alone, the part that holds every window which does so."""
+        if any(found.kind != "ambiguous" for found in self._lexicon.find(text)):
+            return None
+        found = [match for match in WORD.finditer(text) if match[1]]
+        starts = [*self._heavy_windows([match[1].lower() for match in found])]
+        kept = found[max(starts[0] - _LEAD_IN, 0) : starts[-1] + WINDOW] if starts else []
+        return text[kept[0].start() : kept[-1].end()] if kept else None
+
     def _is_heavy(self, text: str) -> bool:
         found = [*filter(None, words(text))]
-        if self._weight(found) < self._threshold:
-            return False
+        return self._weight(found) >= self._threshold and any(True for _ in self._heavy_windows(found))
+
+    def _heavy_windows(self, found: list[str]) -> Iterator[int]:
+        """The start of each window that opens with a weighted word and reaches the threshold."""
         starts = (start for start, word in enumerate(found) if word in self._weights)
-        return any(self._weight(found[start : start + WINDOW]) >= self._threshold for start in starts)
+        return (start for start in starts if self._weight(found[start : start + WINDOW]) >= self._threshold)
 
     def _weight(self, found: list[str]) -> int:
         """A repeated word counts once. Whole numbers add up the same in any order."""

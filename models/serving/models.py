@@ -18,6 +18,7 @@ from adrwatch.models.serving.cache import PredictionCache
 from adrwatch.models.serving.calibration import Calibrated, Calibration
 from adrwatch.models.serving.context import Phrase
 from adrwatch.models.serving.ensemble import Ensemble
+from adrwatch.models.serving.excerpts import read_excerpts_first
 from adrwatch.models.serving.extra_models import ExtraModels, Folders, WithExtraModels
 from adrwatch.models.serving.findings import Findings, decide
 from adrwatch.models.serving.gate import Gate
@@ -111,9 +112,14 @@ class Models:
 
     def read(self, posts: Sequence[str | Passage]) -> list[RawScores]:
         """The scores that `classify` applies its thresholds to."""
+        return read_excerpts_first(_passages(posts), self._read_whole, self.gate, self._thresholds)
+
+    def _read_whole(self, posts: Sequence[Passage]) -> list[RawScores]:
+        if not posts:
+            return []
         with self._loading:
             classifiers = WithExtraModels(self._classifiers, self._extra)
-        scores = read(_passages(posts), classifiers, self._lexicon, self._extra.window(self._manifest.window))
+        scores = read(posts, classifiers, self._lexicon, self._extra.window(self._manifest.window))
         return list(map(self._adaptation.apply, scores)) if self._adaptation else scores
 
     def normalize(self, phrases: Sequence[str | Phrase]) -> list[Term | None]:
