@@ -34,7 +34,7 @@ Shape = TypeVar("Shape")
 TOKENS_A_POST = 60  # turns the batch size into tokens
 HEAD_RATE = 1e-3
 # For each round of pruning: the share of the encoder's work that stays, and the share of the training that follows.
-ROUNDS = [(1.0, 0.16), (0.6, 0.14), (0.42, 0.14), (0.3, 0.56)]
+ROUNDS = [(1.0, 0.16), (0.65, 0.14), (0.48, 0.14), (0.36, 0.56)]
 TEACHER_EPOCHS, TEACHER_BATCH, TEACHER_RATE = 4, 160, 3e-5
 
 
@@ -43,9 +43,9 @@ class Settings:
     encoder: str = "intfloat/e5-small-v2"
     phrase_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     teacher_encoder: str | None = None  # a larger one, which learns the labels first
-    epochs: int = 3  # of the post encoder
-    batch_size: int = 24  # posts of a usual length
-    rate: float = 1e-4  # of the post encoder
+    epochs: int = 5  # of the post encoder
+    batch_size: int = 32  # posts of a usual length
+    rate: float = 1.2e-4  # of the post encoder
     members: int = 3  # character LSTMs
     whole: bool = False  # leave the encoders unpruned
     teachers: Sequence[Path] = ()  # bundles
