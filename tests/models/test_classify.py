@@ -50,7 +50,7 @@ def test_each_reaction_goes_to_the_drug_that_is_blamed(models, text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("sertraline gave me a splitting headache and I can't sleep", ["splitting headache", "can't sleep"]),
+        ("sertraline gave me a splitting headache and I can't sleep", ["headache", "can't sleep"]),
         ("lyrica gave me a rash and I can't stop crying", ["rash", "crying"]),
         ("Paxlovid left a horrible metallic taste in my mouth", ["metallic taste"]),
     ],

@@ -10,7 +10,7 @@ from adrwatch.streams import scan_posts
 SENTENCES = [json.loads(line) for line in Path(__file__).with_name("sentences.jsonl").read_text("utf-8").splitlines()]
 
 # The default bundle gets these wrong; docs/models.md lists their kinds among its known failures.
-WRONG = ("Ozempic causes stomach paralysis", "Bayer shares fell", "dupixent is giving me pink eye", "I took the whole")
+WRONG = ("I took the whole",)
 CASES = [
     pytest.param(one, id=one["text"][:40], marks=pytest.mark.xfail(one["text"].startswith(WRONG), reason="known"))
     for one in SENTENCES
